@@ -1,0 +1,12 @@
+# Wu et al. (2023), Table 8
+Comparison.Concession: [although, nevertheless]
+Comparison.Contrast: [but, however]
+Contingency.Cause: [because, so, therefore, thus]
+Contingency.Pragmatic cause: [since]
+Expansion.Alternative: [instead, or]
+Expansion.Conjunction: [and, furthermore]
+Expansion.Instantiation: [instance]
+Expansion.List: [first]
+Expansion.Restatement: [specifically]
+Temporal.Asynchronous: [previously, then]
+Temporal.Synchrony: [simultaneously]

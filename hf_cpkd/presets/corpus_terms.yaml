@@ -1,0 +1,37 @@
+# What a model card says of each corpus.
+sample:
+  title: the hf_cpkd sample
+  language: en
+  terms: The sample is model-written and model-labelled, and is under the Apache-2.0 licence.
+  scores: Scores on the sample show that the machinery works and measure nothing.
+gdtb:
+  title: GDTB
+  language: en
+  terms: >-
+    GDTB is the work of Liu, Aoyama, Scivetti, Zhu, Behzad, Levine, Lin, Tiwari and Zeldes (EMNLP 2024), built on the
+    GUM corpus (Zeldes, 2017) and its annotators, who are listed at https://gucorpling.org/gum/. The annotations are
+    CC BY 4.0. The licence of the text differs by genre: some genres are for non-commercial use only and some state no
+    licence, so check GUM's terms before you share or sell these weights.
+  scores: >-
+    GDTB's training labels were converted automatically from RST annotation, and most of its implicit connectives were
+    chosen by a model. The corpus authors corrected the test set.
+pdtb2:
+  title: PDTB 2.0
+  language: en
+  ldc: true
+  terms: The Penn Discourse Treebank 2.0 is by Prasad et al. (2008).
+pdtb3:
+  title: a corpus in the PDTB 3.0 format
+  ldc: true
+  terms: The Penn Discourse Treebank 3.0 is by Webber et al. (2019). Another corpus in its format has its own terms.
+conll16:
+  title: CoNLL-2016
+  language: en
+  ldc: true
+  terms: The CoNLL-2016 shared task data is by Xue et al. (2016).
+disrpt:
+  title: a DISRPT corpus
+  terms: Each corpus of the DISRPT shared tasks has its own licence, which this card does not record.
+table:
+  title: the author's own data
+  terms: The author supplied the data, and this card does not record its licence.
