@@ -1,0 +1,76 @@
+"""Reads the text of a corpus file, and points errors at its lines."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+# Latin-1 accepts any bytes, so UTF-8 read as Latin-1 would shift every span without an error.
+_UTF8_AS_LATIN1 = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a corpus's files: `encoding` is the user's choice, `default_encoding` the corpus's own."""
+
+    encoding: str | None = None
+    default_encoding: str = "utf-8"
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding or self.default_encoding)
+        except LookupError:
+            raise ValueError(f"Unknown encoding {self.encoding!r}. Try utf-8, utf-16, cp1252 or latin-1.") from None
+
+    def read_exactly(self, path: Path) -> str:
+        """Every character as it lies on disk, byte-order mark and carriage returns included."""
+        encoding = self.encoding or self.default_encoding
+        advice = "Set the `encoding` option (--encoding) to the one it was saved in, such as utf-8, utf-16 or cp1252"
+        try:
+            text = path.read_bytes().decode(encoding)
+        except UnicodeError as error:
+            raise ValueError(f"{path} is not {encoding} text ({error}). {advice}.") from None
+        if "\0" in text:
+            raise ValueError(f"{path} is not {encoding} text: it holds null characters. {advice}.")
+        if self.encoding is None and encoding == "latin-1" and _UTF8_AS_LATIN1.search(text):
+            raise ValueError(f"{path} looks like UTF-8, where this corpus is latin-1. {advice}, or latin-1 to insist.")
+        return text
+
+    def read(self, path: Path) -> str:
+        """The text, with plain line ends and no byte-order mark."""
+        return self.read_exactly(path).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+    def lines(self, path: Path) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, with their numbers."""
+        return ((number, line) for number, line in enumerate(self.read(path).split("\n"), 1) if line.strip())
+
+    def json_objects(self, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The objects of a JSON lines file, or of a JSON list, each with the line where it or its list starts."""
+        text, decoder = self.read(path), json.JSONDecoder()
+        line, start, end = 1, 0, 0
+        while found := _NOT_SPACE.search(text, end):
+            line, start = line + text.count("\n", start, found.start()), found.start()
+            with at_line(path, line):
+                try:
+                    value, end = decoder.raw_decode(text, start)
+                except json.JSONDecodeError as error:
+                    raise ValueError(f"this is not valid JSON ({error}).") from None
+                objects = value if isinstance(value, list) else [value]
+                if not all(isinstance(item, dict) for item in objects):
+                    raise ValueError("each row must be a JSON object.")
+            yield from ((line, item) for item in objects)
+
+
+@contextmanager
+def at_line(path: Path, number: int) -> Iterator[None]:
+    """Add the file and the line to a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}, {'row' if path.suffix == '.parquet' else 'line'} {number}: {error}") from None
