@@ -1,0 +1,116 @@
+"""Scores a model on a split, and writes the results, the predictions, the table per sense and the picture."""
+
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import datasets
+from tqdm.auto import tqdm
+
+from hf_cpkd import markdown
+from hf_cpkd.corpora import conll16, provenance
+from hf_cpkd.corpora.request import Request
+from hf_cpkd.evaluation.confusion import draw_confusion
+from hf_cpkd.evaluation.conll16 import SENSES, score_conll16
+from hf_cpkd.evaluation.scoring import Gold, outcomes, per_sense
+from hf_cpkd.evaluation.statistics import intervals
+from hf_cpkd.version import __version__
+
+logger = logging.getLogger(__name__)
+
+REPORT_FILES = ("results.json", "predictions.jsonl", "senses.md", "confusion.png", "output.json")
+
+
+def write_json(path: Path, content: Any) -> None:
+    """Write under another name first, so that a file that exists is whole."""
+    unfinished = path.with_name(f".{path.name}")
+    unfinished.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    unfinished.replace(path)
+
+
+def _write_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+
+
+def protocol(dataset: Any, split: str, gold: Gold) -> dict[str, Any]:
+    """What a score depends on besides the model: the corpus, its split, the label set and the rows left out."""
+    facts = provenance(dataset)
+    scoring: dict[str, Any] = gold.protocol()
+    scoring["left_out"] = {**facts.get("left_out", {}).get(split, {}), **scoring["left_out"]}
+    if (
+        facts
+        and split in dataset.info.splits
+        and (skipped := dataset.info.splits[split].num_examples - len(dataset)) > 0
+    ):
+        scoring["left_out"]["not in the subset that was scored"] = skipped
+    corpus = {name: facts.get(name) for name in ("corpus", "split_scheme", "fold", "split_seed", "types")}
+    return {**corpus, "split": split, **scoring, "hf_cpkd": __version__}
+
+
+def _predict(pipe: Any, pairs: list[dict[str, Any]], description: str) -> list[dict[str, Any]]:
+    return list(tqdm(pipe(iter(pairs)), desc=description, total=len(pairs), unit="pair", leave=False, disable=None))
+
+
+def write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, folder: Path) -> dict[str, Any]:
+    """Write `<split>_predictions.jsonl` and, if there are rows to score, the rest. Returns the results."""
+    records = dataset.to_list()
+    results = _predict(pipe, records, f"Labelling {split}")
+    _write_lines(
+        folder / f"{split}_predictions.jsonl",
+        (
+            {key: record[key] for key in ("id", "doc_id", "senses")} | result
+            for record, result in zip(records, results, strict=True)
+        ),
+    )
+    if not gold.rows:
+        logger.warning("No row of %s has a gold sense in the label set, so it has predictions and no scores.", split)
+        return {}
+    labels = [result["label"] for result in results]
+    predicted, scores = gold.select(labels), gold.score(labels)
+    pairs = outcomes(predicted, gold.labels)
+    report = {
+        **{f"{split}_{name}": value for name, value in scores.items()},
+        "intervals": intervals(predicted, gold.labels),
+        "protocol": protocol(dataset, split, gold),
+        "per_sense": per_sense(pairs),
+    }
+    write_json(folder / f"{split}_results.json", report)
+    (folder / f"{split}_senses.md").write_text(
+        sense_table(report["per_sense"], scores["macro_f1"]) + "\n", encoding="utf-8"
+    )
+    draw_confusion(
+        pairs, f"{split}: {len(pairs):,} rows, accuracy {scores['accuracy']:.3f}", folder / f"{split}_confusion.png"
+    )
+    return report
+
+
+def sense_table(senses: Mapping[str, Mapping[str, float]], macro_f1: float) -> str:
+    """The scores of each sense in percent, as the papers give them."""
+    rows = [
+        [sense, *(f"{100 * row[name]:.2f}" for name in ("precision", "recall", "f1")), row["gold"], row["predicted"]]
+        for sense, row in senses.items()
+    ]
+    rows.append(["Macro-F1 over the gold senses", "", "", f"{100 * macro_f1:.2f}", "", ""])
+    return markdown.table(["Sense", "Precision", "Recall", "F1", "Gold rows", "Predicted"], rows)
+
+
+def write_conll16_output(pipe: Any, request: Request, split: str, path: Path) -> dict[str, Any]:
+    """Label a CoNLL split's relations of every type, as the official scorer demands. Returns its scores, if any."""
+    if request.name != "conll16" or request.scheme != "given":
+        return {}
+    if strays := [label for label in pipe.model.config.id2label.values() if label not in SENSES]:
+        logger.warning(
+            "Not writing %s: the model predicts %s, which CoNLL does not have. Train with --answer_set conll16-15.",
+            path.name,
+            strays[0],
+        )
+        return {}
+    parts = [part for part in request.parts if part.split == split]
+    relations = [relation for part in parts for _, relation in conll16.read_relations(part.path, request.options)]
+    pairs = [{"arg1": relation["Arg1"]["RawText"], "arg2": relation["Arg2"]["RawText"]} for relation in relations]
+    labels = [result["label"] for result in _predict(pipe, pairs, f"Labelling {path.name}")]
+    _write_lines(path, map(conll16.system_relation, relations, labels))
+    golds, types = ([relation[key] for relation in relations] for key in ("Sense", "Type"))
+    return score_conll16(labels, golds, types) if any(golds) else {}
