@@ -1,0 +1,5 @@
+import sys
+
+from hf_cpkd.cli import main
+
+sys.exit(main())

@@ -1,0 +1,52 @@
+"""The `hf-cpkd` command. Results go to stdout; messages and progress go to stderr."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import datasets
+import transformers
+
+from hf_cpkd.version import __version__
+
+logger = logging.getLogger("hf_cpkd")
+
+COMMANDS = {
+    "distill": "train a teacher, distil a student from it, and score the student",
+    "evaluate": "score a model on a split of a corpus",
+    "score": "score the predictions of any system, or compare two systems",
+    "corpus": "count the rows of a corpus, or write it as Parquet",
+    "push": "upload a trained model to the Hugging Face Hub",
+}
+_USAGE = "usage: hf-cpkd COMMAND [--help]\n\n" + "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    command, *arguments = (sys.argv[1:] if argv is None else argv) or [""]
+    if command in ("-h", "--help", "--version"):
+        print(__version__ if command == "--version" else _USAGE)
+        return 0
+    if command not in COMMANDS:
+        print(f"{_USAGE}\n\nerror: {f'unknown command {command!r}' if command else 'name a command'}.", file=sys.stderr)
+        return 2
+    debugging = os.environ.get("TRANSFORMERS_VERBOSITY") == "debug"
+    handler = logging.StreamHandler(sys.stderr)
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    transformers.utils.logging.disable_progress_bar()
+    datasets.disable_progress_bars()
+    try:
+        import_module(f"{__name__}.{command}").main(arguments)
+    except (ValueError, OSError, FloatingPointError) as error:
+        if debugging:
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    finally:
+        logger.removeHandler(handler)
+    return 0

@@ -1,0 +1,1 @@
+"""Model cards, and uploading to the Hugging Face Hub."""

@@ -1,0 +1,181 @@
+"""Writes a model card from the facts of a run. It quotes no row of the corpus and names no local path."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hf_cpkd.evaluation.scoring import SCORE_NAMES
+from hf_cpkd.markdown import escape, table
+from hf_cpkd.presets.files import FOLDER, read_file
+
+_CORPORA: dict[str, dict[str, str]] = read_file(FOLDER / "corpus_terms.yaml")
+_SCORE_TITLES = dict(
+    zip(SCORE_NAMES, ("Accuracy", "Macro-F1", "Top-level accuracy", "Top-level macro-F1"), strict=True)
+)
+_ROLES = {
+    "student": "a CP-KD student, distilled from a teacher",
+    "teacher": "a CP-KD teacher, trained with the gold sense as a hint on a share of its rows",
+    "baseline": "a connective prompt model, trained with no teacher and no hints",
+}
+_LOCAL_MODEL, _LOCAL_NOTE = 'model="."', "In the model's folder, with torch and transformers installed:"
+_LDC_REMINDER = (
+    "**To the author of this model:** the Wall Street Journal text and its PDTB and CoNLL annotations are licensed by "
+    "the Linguistic Data Consortium (LDC). Check that your LDC licence lets you share weights trained on them, and "
+    "share no text of the corpus."
+)
+_USAGE = f"""{_LOCAL_NOTE}
+
+```python
+from transformers import pipeline
+
+pipe = pipeline("implicit-discourse", {_LOCAL_MODEL}, trust_remote_code=True)
+pipe({{"arg1": "The road was icy.", "arg2": "Traffic crawled."}})
+```
+
+A result has a `label`, a `score` and a `connective`. Pass `top_k=None` for every sense, and `level=1` for top-level
+senses. After `import hf_cpkd`, leave out `trust_remote_code`."""
+
+
+def with_repo_id(card: str, repo_id: str) -> str:
+    """The card as it should read on the Hub."""
+    return card.replace(_LOCAL_MODEL, f'model="{repo_id}"').replace(
+        _LOCAL_NOTE, "With torch and transformers installed:"
+    )
+
+
+def write_card(
+    folder: Path, config: Any, training: Mapping[str, Any], results: Sequence[Mapping[str, Any]], **metadata: Any
+) -> None:
+    """Write `README.md`. `training` is the content of `train_results.json`, and `results` of the results files."""
+    corpus = _terms(training["corpus"])
+    backbone = config.backbone or "a local RoBERTa model"
+    title = f"Implicit discourse relations: {backbone.rpartition('/')[2]} trained on {corpus['title']}"
+    header = {
+        "library_name": "transformers",
+        "language": corpus.get("language"),
+        "base_model": config.backbone,
+        "tags": ["implicit-discourse", "discourse-relations", "cp-kd"],
+        "model-index": [{"name": title, "results": [_index_entry(result) for result in results]}] if results else None,
+        **metadata,
+    }
+    sections = {
+        "Usage": _USAGE,
+        "Scores": _scores(results, corpus),
+        "Senses and connectives": _senses(config),
+        "Data and licence": _data(training, corpus),
+        "Settings": _settings(config, training),
+        "Limits": _limits(config, corpus),
+        "Citations": f"```bibtex\n{(FOLDER / 'citations.bib').read_text(encoding='utf-8')}```",
+    }
+    front = yaml.safe_dump(
+        {name: value for name, value in header.items() if value}, sort_keys=False, allow_unicode=True
+    )
+    opening = (
+        f"Given two text spans with no connective between them, this model says how they relate. It is "
+        f"{_ROLES[training['role']]} (Wu et al., 2023), made with `hf_cpkd` from {escape(backbone)}."
+    )
+    body = "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
+    (folder / "README.md").write_text(f"---\n{front}---\n\n# {escape(title)}\n\n{opening}\n{body}", encoding="utf-8")
+
+
+def _terms(corpus: str | None) -> dict[str, str]:
+    return _CORPORA.get(corpus or "", _CORPORA["table"])
+
+
+def _index_entry(result: Mapping[str, Any]) -> dict[str, Any]:
+    protocol = result["protocol"]
+    scoring = {name: protocol[name] for name in ("split_scheme", "fold", "label_set", "gold_rule", "rows")}
+    return {
+        "task": {"type": "text-classification", "name": "Implicit discourse relation recognition"},
+        "dataset": {
+            "type": protocol["corpus"] or "table",
+            "name": _terms(protocol["corpus"])["title"],
+            "config": protocol["label_set"],
+            "split": protocol["split"],
+            "args": {name: value for name, value in scoring.items() if value is not None},
+        },
+        "metrics": [
+            {"type": name, "name": title, "value": round(result[f"{protocol['split']}_{name}"], 4)}
+            for name, title in _SCORE_TITLES.items()
+        ],
+    }
+
+
+def _counts(left_out: Mapping[str, int]) -> str:
+    """Reasons with their counts. The types that were not asked for are one reason, and a long tail is another."""
+    counts: dict[str, int] = defaultdict(int)
+    for reason, count in sorted(left_out.items(), key=lambda item: -item[1]):
+        reason = "other relation types" if reason.startswith("type ") else reason
+        # A misread column could put a sentence of the corpus where a sense belongs.
+        counts[reason if len(reason) < 80 and (reason in counts or len(counts) < 8) else "other senses"] += count
+    return "; ".join(f"{escape(reason)} ({count:,})" for reason, count in counts.items()) or "none"
+
+
+def _scores(results: Sequence[Mapping[str, Any]], corpus: Mapping[str, str]) -> str:
+    if not results:
+        return "This model was not scored."
+    rows, notes = [], []
+    for result in results:
+        protocol, intervals = result["protocol"], result.get("intervals", {})
+        cells = [
+            f"{result[protocol['split'] + '_' + name]:.3f}"
+            + (" ({:.3f} to {:.3f})".format(*intervals[name]) if name in intervals else "")
+            for name in SCORE_NAMES
+        ]
+        rows.append([protocol["split"], f"{protocol['rows']:,}", *cells])
+        notes.append(f"- Left out of {escape(protocol['split'])}: {_counts(protocol['left_out'])}.")
+    scheme = (
+        f" The split scheme is {protocol['split_scheme']}." if protocol["split_scheme"] not in (None, "given") else ""
+    )
+    fold = f" The fold is {protocol['fold']}." if protocol["fold"] is not None else ""
+    matched = "the first gold sense" if protocol["gold_rule"] == "first" else "any gold sense"
+    method = (
+        f"One seed. The label set is {escape(protocol['label_set'])}.{scheme}{fold} A prediction is right if it equals "
+        f"{matched}, and macro-F1 averages over the senses in the gold."
+        + (" In brackets are 95% bootstrap intervals." if intervals else "")
+    )
+    paragraphs = [
+        table(["Split", "Rows", *_SCORE_TITLES.values()], rows),
+        corpus.get("scores"),
+        method,
+        "\n".join(notes),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _senses(config: Any) -> str:
+    words = defaultdict(list)
+    for answer, label_id in zip(config.answers, config.answer_label_ids, strict=True):
+        words[config.id2label[label_id]].append(answer["text"])
+    return table(["Sense", "Connectives"], [[sense, ", ".join(texts)] for sense, texts in words.items()])
+
+
+def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
+    paragraphs = [
+        f"Trained on {training['rows']:,} rows of {corpus['title']}. Left out: {_counts(training['left_out'])}.",
+        corpus["terms"],
+    ]
+    if corpus.get("ldc") or training["from_wsj"]:
+        paragraphs.append(_LDC_REMINDER)
+    return "\n\n".join(paragraphs)
+
+
+def _settings(config: Any, training: Mapping[str, Any]) -> str:
+    model = {name: getattr(config, name) for name in ("template", "sense_pooling", "max_seq_length")}
+    return table(["Setting", "Value"], list((model | training["settings"]).items()))
+
+
+def _limits(config: Any, corpus: Mapping[str, str]) -> str:
+    limits = [
+        "It names one of its senses for every pair, even where the spans have no relation.",
+        "Its `score` is not calibrated, and accuracy may be lower on text unlike its training data.",
+        f"A pair of more than {config.max_seq_length} tokens is shortened.",
+    ]
+    if corpus.get("language") == "en":
+        limits.append("It was trained on English only.")
+    if unreachable := [label for label in config.label_set if label not in config.label2id]:
+        limits.append(f"It has no answer word for {escape(', '.join(unreachable))}, and such rows count as errors.")
+    return "\n".join(f"- {limit}" for limit in limits)

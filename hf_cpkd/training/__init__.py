@@ -1,0 +1,1 @@
+"""Training: the loss, the trainer, and the stages of a run."""

@@ -1,0 +1,85 @@
+"""A run's output folder: starting in it, replacing what it holds, and resuming."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from hf_cpkd.evaluation.report import REPORT_FILES, write_json
+from hf_cpkd.hub.upload import MODEL_FILES, code_files
+
+MANIFEST, FINISHED = "run.json", "train_results.json"
+TEACHER = "teacher"
+_SPLITS = ("validation", "test", "gentle", "blind")
+_WRITTEN = (
+    *(MANIFEST, FINISHED, TEACHER, "adapter", "checkpoint-*", "trainer_state.json", "output.json", *MODEL_FILES),
+    *(f"{split}_{name}" for split in _SPLITS for name in REPORT_FILES),
+)
+
+
+def files_to_replace(folder: Path, overwrite: bool, inputs: list[Path]) -> list[Path]:
+    """What a new run has to remove from `folder`. It never removes its own `inputs`, nor a file that no run writes."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"--output_dir {folder} is a file. Pass a folder.")
+    held = sorted({path for pattern in (*_WRITTEN, *code_files()) for path in folder.glob(pattern)})
+    needed = [path.resolve() for path in inputs]
+    if folder / TEACHER in needed:
+        held.remove(folder / TEACHER)
+        needed.remove(folder / TEACHER)
+    if held and not overwrite:
+        raise FileExistsError(
+            f"{folder} already holds a run, or files that a run writes ({', '.join(path.name for path in held[:3])}). "
+            "Pass --overwrite to replace it, --resume_from_checkpoint to finish it, or another --output_dir."
+        )
+    for path in needed:
+        if (path == folder and folder / "config.json" in held) or any(path.is_relative_to(old) for old in held):
+            raise ValueError(f"--overwrite would delete {path}, which this run reads. Pass another --output_dir.")
+    return held
+
+
+def start(folder: Path, replaced: list[Path], manifest: dict[str, Any]) -> None:
+    # The old manifest goes first, so that a run that is half removed cannot be resumed.
+    (folder / MANIFEST).unlink(missing_ok=True)
+    for path in replaced:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_json(folder / MANIFEST, manifest)
+
+
+def check_resumable(folder: Path, manifest: dict[str, Any], checkpoint: Path | None) -> None:
+    """Refuse to resume a run with other data or settings than it began with."""
+    if not (folder / MANIFEST).is_file():
+        raise FileNotFoundError(f"{folder} holds no run to resume. Leave out --resume_from_checkpoint to start one.")
+    if checkpoint and not (checkpoint.parent in (folder, folder / TEACHER) and _is_whole(checkpoint)):
+        raise ValueError(
+            f"{checkpoint} is not a whole checkpoint of the run in {folder}. "
+            "Pass --resume_from_checkpoint alone to go on from the last one."
+        )
+    before, now = json.loads((folder / MANIFEST).read_bytes()), json.loads(json.dumps(manifest))
+    # A setting that only one side has came with another version of transformers.
+    changes = [
+        f"{name} was {before[name]!r:.60} and is now {now[name]!r:.60}"
+        for name in now
+        if before.get(name, now[name]) != now[name]
+    ]
+    if changes:
+        raise ValueError(
+            f"Cannot resume the run in {folder}: {'; '.join(changes)}. Restore that, or start anew with --overwrite."
+        )
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    """Trainer writes its state last, so a checkpoint that was cut short has none that parses."""
+    try:
+        json.loads((checkpoint / "trainer_state.json").read_bytes())
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def last_checkpoint(stage: Path) -> Path | None:
+    whole = filter(_is_whole, stage.glob("checkpoint-[0-9]*"))
+    return max(whole, key=lambda path: int(path.name.split("-")[1]), default=None)

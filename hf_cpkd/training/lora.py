@@ -1,0 +1,38 @@
+"""LoRA through peft."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+from peft import LoraConfig, PeftModel, get_peft_model
+
+LEARNING_RATE = 5e-4
+
+
+def add_lora(model: Any, rank: int, alpha: int, dropout: float) -> Any:
+    """Adapt every linear layer of the encoder, and train the small layers of the LM head in full."""
+    config = LoraConfig(
+        r=rank,
+        lora_alpha=alpha,
+        lora_dropout=dropout,
+        target_modules=r"roberta\.encoder\..*\.(query|key|value|dense)",
+        # Not the whole head, whose bias has the size of the vocabulary.
+        modules_to_save=["lm_head.dense", "lm_head.layer_norm"],
+    )
+    return get_peft_model(model, config)
+
+
+def complete_adapter(model: PeftModel, folder: Path) -> None:
+    """Add what a saved adapter needs to load by itself, from any working directory."""
+    model.get_base_model().save_config_and_code(folder)
+    config = copy.copy(model.active_peft_config)
+    if config.base_model_name_or_path and Path(config.base_model_name_or_path).is_dir():
+        config.base_model_name_or_path = str(Path(config.base_model_name_or_path).resolve())
+    config.inference_mode = True
+    config.save_pretrained(str(folder))
+    (folder / "README.md").unlink(missing_ok=True)  # peft's card is a blank form.
+
+
+def merged(model: PeftModel) -> Any:
+    """A plain model with the adapter merged in. `model` stays as it is."""
+    return copy.deepcopy(model).merge_and_unload()

@@ -1,0 +1,32 @@
+"""The CP-KD loss (Wu et al., 2023, equations 6 to 8). All logits are over the answer words."""
+
+import torch
+from torch.nn import functional
+
+NO_TARGET = -100
+KL_DIRECTIONS = ("teacher_student", "student_teacher")
+
+
+def connective_loss(logits: torch.Tensor, targets: torch.Tensor, label_smoothing: float = 0.0) -> torch.Tensor:
+    """Equation 7: cross-entropy on the gold connective, averaged over the rows that have one."""
+    total = functional.cross_entropy(logits, targets, reduction="sum", label_smoothing=label_smoothing)
+    # A batch in evaluation may have no gold connective at all, and torch's own mean would then be NaN.
+    return total / (targets != NO_TARGET).sum().clamp(min=1)
+
+
+def distillation_loss(
+    student_logits: torch.Tensor,
+    teacher_logits: torch.Tensor,
+    temperature: float = 1.0,
+    direction: str = "teacher_student",
+) -> torch.Tensor:
+    """Equation 8, averaged over rows: KL(teacher || student), or the reverse that the authors' code computes."""
+    student = functional.log_softmax(student_logits / temperature, dim=-1)
+    teacher = functional.log_softmax(teacher_logits.detach() / temperature, dim=-1)
+    first, second = (teacher, student) if direction == "teacher_student" else (student, teacher)
+    return (first.exp() * (first - second)).sum(-1).mean()
+
+
+def cpkd_loss(ce_loss: torch.Tensor, kd_loss: torch.Tensor, alpha: float, temperature: float) -> torch.Tensor:
+    """Equation 6. Softening shrinks the gradient of the KL term by the temperature squared, which this gives back."""
+    return alpha * ce_loss + (1 - alpha) * temperature**2 * kd_loss

@@ -1,0 +1,70 @@
+"""Everything that `hf-cpkd distill` can be told."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from hf_cpkd.corpora.arguments import CorpusArguments, flag
+from hf_cpkd.presets import LABEL_SETS, TEMPLATES
+from hf_cpkd.presets.files import bundled_names
+from hf_cpkd.training.arguments import BEST_MODEL_METRICS, DistillationArguments
+
+
+@dataclass
+class RunArguments:
+    model_name_or_path: str = flag(
+        "FacebookAI/roberta-base", "The pretrained model to start from.", aliases=["--model"]
+    )
+    teacher_model_name_or_path: str | None = flag(None, "A trained teacher, to use in place of training one.")
+    teacher_backbone: str | None = flag(
+        None, "The pretrained model that the teacher starts from, if not the student's."
+    )
+    answer_set: str | None = flag(
+        None, f"{', '.join(bundled_names('answer_sets'))}, or a file. By default the corpus's."
+    )
+    label_set: str | None = flag(None, f"{', '.join(LABEL_SETS)}, or a file. By default the answer set's.")
+    template: str = flag("cpkd", f"{', '.join(TEMPLATES)}, or your own, with {{arg1}}, {{arg2}} and <mask>.")
+    sense_pooling: str = flag(
+        "max", "A sense gets its best connective's probability, or the sum.", choices=("max", "sum")
+    )
+    max_seq_length: int = flag(256, "The most tokens in a prompt. Longer arguments are shortened.")
+    max_train_samples: int | None = flag(None, "Train on the first rows only.")
+    max_eval_samples: int | None = flag(None, "Score the first rows only, of every split.")
+    use_peft: bool = flag(False, "Train teacher and student with LoRA.")
+    lora_r: int = flag(8, "The rank of LoRA.")
+    lora_alpha: int = flag(16, "The scale of LoRA.")
+    lora_dropout: float = flag(0.05, "The dropout of LoRA.")
+    overwrite: bool = flag(False, "Replace the run that output_dir holds.")
+
+    def __post_init__(self) -> None:
+        for name in ("max_train_samples", "max_eval_samples", "lora_r"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise ValueError(f"--{name} must be 1 or more, but got {getattr(self, name)}.")
+        if self.teacher_model_name_or_path and self.teacher_backbone:
+            raise ValueError("Pass --teacher_model_name_or_path to use a teacher, or --teacher_backbone to train one.")
+
+
+# These change where a run reads, writes and reports, but not what it learns, so a resumed run may change them. The
+# corpus, the answer set and the label set are compared by content.
+_FREE_ON_RESUME = (
+    *("output_dir", "overwrite", "resume_from_checkpoint", "do_predict", "answer_set", "label_set"),
+    *("push_to_hub", "hub_", "log", "report_to", "run_name", "project", "trackio_", "disable_tqdm", "debug"),
+    *("save_total_limit", "dataloader_", "ddp_", "local_rank", "skip_memory_metrics", "accelerator_config"),
+)
+
+
+@dataclass
+class Settings:
+    run: RunArguments
+    corpus: CorpusArguments
+    training: DistillationArguments
+
+    def __post_init__(self) -> None:
+        if not self.training.do_train:
+            raise ValueError("A run always trains. To score a trained model, use `hf-cpkd evaluate`.")
+        if (self.training.metric_for_best_model or "loss").removeprefix("eval_") not in BEST_MODEL_METRICS:
+            raise ValueError(f"--metric_for_best_model must be one of {', '.join(BEST_MODEL_METRICS)}.")
+
+    def that_decide_the_result(self) -> dict[str, Any]:
+        values = dataclasses.asdict(self.run) | self.training.to_dict() | {"processes": self.training.world_size}
+        return {name: value for name, value in values.items() if not name.startswith(_FREE_ON_RESUME)}

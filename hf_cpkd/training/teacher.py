@@ -1,0 +1,58 @@
+"""A trained teacher: checked against its student, read once, and then no longer needed."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+from transformers import AutoTokenizer
+
+from hf_cpkd.corpora.record import Record
+from hf_cpkd.modeling.configuration import require_prompt_config
+from hf_cpkd.modeling.models import RobertaForConnectivePrompt
+from hf_cpkd.modeling.pipeline import token_budget
+from hf_cpkd.modeling.predict import Arrays, run_batched
+
+
+class Teacher:
+    """A teacher's model with its own prompt and tokenizer. Only its answer set has to be the student's."""
+
+    def __init__(self, model: Any, tokenizer: Any, student_config: Any) -> None:
+        if isinstance(model, str | os.PathLike):
+            source = os.fspath(model)
+            model = RobertaForConnectivePrompt.from_pretrained(source)
+            tokenizer = AutoTokenizer.from_pretrained(source)
+        require_prompt_config(model.config, "The teacher")
+        own, wanted = ([(a["text"], a["sense"]) for a in config.answers] for config in (model.config, student_config))
+        if differing := sorted(set(own) ^ set(wanted)):
+            listed = ", ".join(f"{word!r} for {sense}" for word, sense in differing[:4])
+            raise ValueError(
+                f"The teacher has another answer set than the student: only one of them has {listed}. "
+                "Give the student the teacher's answer set (--answer_set), or train a new teacher."
+            )
+        try:
+            self.encoder = model.config.prompt_encoder(tokenizer)
+        except ValueError as error:
+            raise ValueError(f"Pass the teacher's own tokenizer as teacher_processing_class. {error}") from None
+        self.model = model
+        self._student_order = [own.index(answer) for answer in wanted]
+
+    def read_logits(self, records: Sequence[Record], hints: Sequence[str], accelerator: Accelerator) -> np.ndarray:
+        """The logits of each row over the student's answers. The processes share the rows out, and all get the result."""
+        rows = self.encoder.encode([(record["arg1"], record["arg2"]) for record in records], hints)
+        mine = range(accelerator.process_index, len(rows), accelerator.num_processes)
+        device, home, was_training = accelerator.device, self.model.device, self.model.training
+
+        def run(arrays: Arrays) -> Arrays:
+            with torch.no_grad(), accelerator.autocast():
+                outputs = self.model(**{name: torch.from_numpy(array).to(device) for name, array in arrays.items()})
+            return {"logits": outputs.connective_logits.float().cpu().numpy()}
+
+        self.model.to(device).eval()
+        outputs = run_batched([rows[index] for index in mine], self.encoder, run, token_budget(device))
+        self.model.to(home).train(was_training)
+        by_row = dict(gather_object([(index, output["logits"]) for index, output in zip(mine, outputs, strict=True)]))
+        return np.stack([by_row[index] for index in range(len(rows))])[:, self._student_order]

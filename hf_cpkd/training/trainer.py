@@ -1,0 +1,284 @@
+"""The trainer."""
+
+import copy
+import dataclasses
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from peft import PeftModel
+from torch.utils.data import DataLoader
+from transformers import EarlyStoppingCallback, IntervalStrategy, Trainer
+from transformers.trainer import TRAINING_ARGS_NAME
+
+from hf_cpkd.corpora.record import Record
+from hf_cpkd.evaluation.scoring import Gold
+from hf_cpkd.hub import card, upload
+from hf_cpkd.modeling.configuration import require_prompt_config
+from hf_cpkd.presets import LabelSet
+from hf_cpkd.training import lora, losses, summary
+from hf_cpkd.training.arguments import DistillationArguments
+from hf_cpkd.training.data import Collator, Example, SortedExamples, StepSampler, as_records
+from hf_cpkd.training.hints import Hints
+from hf_cpkd.training.targets import Targets
+from hf_cpkd.training.teacher import Teacher
+
+logger = logging.getLogger(__name__)
+
+_MODEL_INPUTS = ("input_ids", "attention_mask")
+
+
+class DistillationTrainer(Trainer):
+    """Trains a connective prompt model on records, with or without a teacher.
+
+    Takes the arguments of `Trainer`, and:
+
+    Args:
+        teacher_model: A trained teacher, or its folder or Hub id. Without one this fits a baseline or, given
+            `args.hint_ratio`, a teacher.
+        teacher_processing_class: The tokenizer of a teacher given as a model, if it is not the student's.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        args: DistillationArguments | None = None,
+        *,
+        teacher_model: Any = None,
+        train_dataset: Any = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        teacher_processing_class: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        args = copy.copy(args or DistillationArguments())
+        if not isinstance(args, DistillationArguments):
+            raise ValueError(f"args must be hf_cpkd.DistillationArguments, but is {type(args).__name__}.")
+        if isinstance(model, str):
+            raise ValueError("model must be a RobertaForConnectivePrompt, not its name. Load it with from_pretrained.")
+        config = model.config
+        require_prompt_config(config, "The model")
+        self.encoder = config.prompt_encoder(processing_class)
+        records = [] if train_dataset is None else as_records(train_dataset, "train_dataset")
+        self.targets = Targets(config, records, args.connective_rule)
+        self.train_records, self.left_out = ([], {}) if train_dataset is None else self.targets.trainable(records)
+
+        self.hints = Hints(args.hint_ratio or 0.0, args.seed, args.hint_style)
+        self._teacher = None
+        self.teacher_backbone = None
+        self.distils = teacher_model is not None
+        if self.distils:
+            self._teacher = Teacher(teacher_model, teacher_processing_class or processing_class, config)
+            self.teacher_backbone = self._teacher.model.config.backbone
+            self.hints = Hints(**self._teacher.model.config.hints or dataclasses.asdict(self.hints))
+        self._train_examples: list[Example] = []
+        self._logged_terms: dict[str, list[torch.Tensor]] = defaultdict(list)
+
+        if eval_dataset is None:
+            args.eval_strategy, args.load_best_model_at_end = IntervalStrategy.NO, False
+        elif not isinstance(eval_dataset, dict):
+            self.gold(as_records(eval_dataset, "eval_dataset"), config, args).require_rows("eval_dataset")
+        args.label_names = ["labels"]
+        kwargs.setdefault("data_collator", Collator(self.encoder))
+        super().__init__(
+            model,
+            args,
+            train_dataset=train_dataset,
+            eval_dataset=eval_dataset,
+            processing_class=processing_class,
+            **kwargs,
+        )
+        if args.early_stopping_patience and args.eval_strategy != "no":
+            self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
+
+    def loss_terms(self, outputs: Any, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        """The `loss` to minimise, a mean over the batch, and any other terms to log. Override it to change the loss.
+
+        Args:
+            outputs: The model's `logits` over senses and `connective_logits` over answers.
+            batch: `labels` and `connective_labels`, the gold index in each (-100 in evaluation where a row has
+                none), and `teacher_logits` over answers when training with a teacher.
+        """
+        args, logits = self.args, outputs.connective_logits
+        ce_loss = losses.connective_loss(logits, batch["connective_labels"], args.label_smoothing_factor)
+        if "teacher_logits" not in batch:
+            return {"loss": ce_loss}
+        kd_loss = losses.distillation_loss(logits, batch["teacher_logits"], args.temperature, args.kl_direction)
+        loss = losses.cpkd_loss(ce_loss, kd_loss, args.alpha, args.temperature)
+        return {"loss": loss, "ce_loss": ce_loss, "kd_loss": kd_loss}
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        outputs = model(**{name: inputs[name] for name in _MODEL_INPUTS})
+        terms = dict(self.loss_terms(outputs, inputs))
+        loss = terms.pop("loss")
+        if not torch.isfinite(loss):
+            raise FloatingPointError(
+                f"The loss is {loss.item()} at step {self.state.global_step}, so training has stopped. "
+                "Lower the learning rate, or train in fp32 (--bf16 false --fp16 false)."
+            )
+        if model.training:
+            for name, value in terms.items():
+                self._logged_terms[name].append(value.detach())
+        return (loss, outputs) if return_outputs else loss
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        if "loss" in logs:
+            for name, values in self._logged_terms.items():
+                logs[name] = self.accelerator.reduce(torch.stack(values).mean(), "mean").item()
+            self._logged_terms.clear()
+        super().log(logs, start_time)
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        logger.info(
+            "Training on %s in %s, %d process(es): %d rows%s.",
+            self.args.device,
+            summary.precision(self.args),
+            self.args.world_size,
+            len(self.train_records),
+            "".join(f"; left out {count}: {reason}" for reason, count in self.left_out.items()),
+        )
+        self.model.config.hints = dataclasses.asdict(Hints() if self.distils else self.hints)
+        self._logged_terms.clear()
+        output = super().train(*args, **kwargs)
+        # accelerate leaves its autocast around `forward`, and prediction is to be in fp32.
+        self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
+        return output
+
+    def get_train_dataloader(self) -> DataLoader:
+        if not self.train_records:
+            raise ValueError("Training needs a train_dataset.")
+        self._train_examples = self._train_examples or self._encode_for_training()
+        sampler = StepSampler(
+            [len(example["input_ids"]) for example in self._train_examples],
+            self.get_total_train_batch_size(self.args),
+            self.args.train_sampling_strategy,
+            self.args.seed if self.args.data_seed is None else self.args.data_seed,
+            epoch=lambda: int(self.state.epoch or 0),
+        )
+        return self._loader(self._train_examples, self._train_batch_size, sampler)
+
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
+        dataset = self.eval_dataset[eval_dataset] if isinstance(eval_dataset, str) else eval_dataset
+        return self.get_test_dataloader(self.eval_dataset if dataset is None else dataset)
+
+    def get_test_dataloader(self, test_dataset: Any) -> DataLoader:
+        records = as_records(test_dataset, "the dataset to evaluate")
+        return self._loader(SortedExamples(self._encode(records), records), self.args.eval_batch_size)
+
+    def _encode_for_training(self) -> list[Example]:
+        records = self.train_records
+        hints = [self.hints.text(record["id"], self.targets.label(record) or "") for record in records]
+        if self._teacher is None:
+            return self._encode(records, hints)
+        logger.info("Reading the teacher's logits.")
+        logits = self._teacher.read_logits(records, hints, self.accelerator)
+        self._teacher = None
+        return [example | {"teacher_logits": row} for example, row in zip(self._encode(records), logits, strict=True)]
+
+    def _encode(self, records: Sequence[Record], hints: Sequence[str] | None = None) -> list[Example]:
+        rows = self.encoder.encode([(record["arg1"], record["arg2"]) for record in records], hints)
+        label_ids = self.model.config.label2id
+        return [
+            {
+                "input_ids": input_ids,
+                "labels": label_ids.get(self.targets.label(record), losses.NO_TARGET),
+                "connective_labels": losses.NO_TARGET if (answer := self.targets.answer(record)) is None else answer,
+            }
+            for record, input_ids in zip(records, rows, strict=True)
+        ]
+
+    def _loader(self, examples: Any, batch_size: int, sampler: StepSampler | None = None) -> DataLoader:
+        loader = DataLoader(
+            examples,
+            batch_size,
+            sampler=sampler,
+            collate_fn=self.data_collator,
+            num_workers=self.args.dataloader_num_workers,
+            pin_memory=self.args.dataloader_pin_memory,
+            generator=torch.Generator(),  # Or each pass would draw from the generator that dropout uses.
+        )
+        return self.accelerator.prepare(loader)
+
+    @staticmethod
+    def gold(records: Sequence[Record], config: Any, args: DistillationArguments) -> Gold:
+        label_set = LabelSet(config.label_set_name, config.label_set)
+        return Gold([record["senses"] for record in records], label_set, args.gold_rule)
+
+    def evaluation_loop(
+        self,
+        dataloader: DataLoader,
+        description: str,
+        prediction_loss_only: bool | None = None,
+        ignore_keys: list[str] | None = None,
+        metric_key_prefix: str = "eval",
+    ) -> Any:
+        """Puts the outputs back in input order, and adds the four scores."""
+        examples, config = dataloader.dataset, self.model.config
+        assert isinstance(examples, SortedExamples)
+        output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
+        predictions, label_ids = map(examples.in_input_order, (output.predictions, output.label_ids))
+        logits = predictions[0] if isinstance(predictions, tuple) else predictions
+        gold = self.gold(examples.records, config, self.args)
+        # `preprocess_logits_for_metrics` may have taken the argmax already.
+        best = logits if np.ndim(logits) == 1 else logits.argmax(-1)
+        scores = gold.score([config.id2label[index] for index in best.tolist()]) if gold.rows else {}
+        metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()} | output.metrics
+        return output._replace(predictions=predictions, label_ids=label_ids, metrics=metrics)
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """Save the model with its tokenizer, code and card. With LoRA it is merged, and the adapter is in `adapter/`."""
+        if _internal_call:  # A checkpoint, to resume from.
+            return super().save_model(output_dir, _internal_call=True)
+        folder = Path(output_dir or self.args.output_dir)
+        self._save_finished(folder)
+        if self.args.push_to_hub and self.is_world_process_zero():
+            self._upload(folder)
+
+    def _save_finished(self, folder: Path, **card_metadata: Any) -> None:
+        has_adapter = isinstance(self.model, PeftModel)
+        saved = folder / "adapter" if has_adapter else folder
+        super().save_model(str(saved), _internal_call=True)
+        if not self.args.should_save:
+            return
+        (saved / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # A pickle, and it can hold the Hub token.
+        if has_adapter:
+            lora.complete_adapter(self.model, saved)
+            lora.merged(self.model).save_pretrained(folder)
+            self.processing_class.save_pretrained(folder)
+        self.create_model_card(folder, **card_metadata)
+
+    def create_model_card(self, folder: Path | None = None, **metadata: Any) -> None:
+        """Write `README.md` from the run. Keywords such as `license` go into its metadata."""
+        if self.args.should_save:
+            training, results = summary.describe(self), summary.validation_results(self)
+            card.write_card(Path(folder or self.args.output_dir), self.model.config, training, results, **metadata)
+
+    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
+        if self.is_world_process_zero():
+            self.hub_model_id = upload.Destination.of(self.args, token=token, private=private).create()
+
+    def push_to_hub(
+        self,
+        commit_message: str = "End of training",
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        private: bool | None = None,
+        **card_metadata: Any,
+    ) -> Any:
+        """Save the model, and upload it with its tokenizer, code and card, and nothing else."""
+        self._save_finished(Path(self.args.output_dir), **card_metadata)
+        if self.is_world_process_zero():
+            return self._upload(
+                Path(self.args.output_dir), commit_message, blocking, token=token, revision=revision, private=private
+            )
+
+    def _upload(self, folder: Path, message: str = "End of training", blocking: bool = True, **overrides: Any) -> Any:
+        self.callback_handler.on_push_begin(self.args, self.state, self.control)
+        return upload.Destination.of(self.args, **overrides).push(folder, message, blocking)
