@@ -38,9 +38,8 @@ def main(argv: Sequence[str]) -> None:
 
     golds = {split: Gold(rows, label_set) for split, rows in senses.items()}
     facts = corpora.provenance(next(iter(data.values())))
-    print(
-        f"{request.name}: {', '.join(request.kept_types)} rows, split scheme {request.scheme}, label set {label_set.name}"
-    )
+    types = ", ".join(request.kept_types)
+    print(f"{request.name}: {types} rows, split scheme {request.scheme}, label set {label_set.name}")
     _print_counts(
         "Rows",
         {split: {"loaded": len(senses[split]), "in the label set": len(gold.rows)} for split, gold in golds.items()},

@@ -52,7 +52,7 @@ def download(urls: Sequence[str], advice: str, immutable: bool = False) -> list[
     try:
         return [Path(path) for path in manager.download(list(urls))]
     except Exception as error:  # The HTTP clients beneath datasets share no base class of errors.
-        raise ConnectionError(f"Could not download {os.path.commonprefix(urls)} ({error}). {advice}") from None
+        raise ConnectionError(f"Could not download from {urls[0].rpartition('/')[0]} ({error}). {advice}") from None
 
 
 def local_root(source: str | os.PathLike[str]) -> Path:
@@ -84,7 +84,7 @@ def _unpack(archive: Path, name: str) -> Path:
 
 
 def files_under(root: Path) -> list[Path]:
-    """`root` if it is a file, else the files below it, without hidden ones and those that archivers and editors leave."""
+    """`root` if it is a file, else the files below it, without hidden ones and what archivers and editors leave."""
     if root.is_file():
         return [root]
     found = []

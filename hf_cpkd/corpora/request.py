@@ -83,7 +83,7 @@ class Request:
         """The splits that have rows, and their provenance: how they were made, and what was left out."""
         by_split: dict[str, list[Record]] = defaultdict(list)
         left_out: dict[str, Counter[str]] = defaultdict(Counter)
-        readable, masked_documents = set(), set()
+        readable, masked_documents = set[str](), set[str]()
         for split, record in self._records():
             masked = is_masked(record)
             if record["type"] in TYPES:

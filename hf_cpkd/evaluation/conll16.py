@@ -26,7 +26,7 @@ def _groups(golds: Sequence[Sequence[str]], types: Sequence[str]) -> Iterator[tu
 def score_conll16(
     predictions: Sequence[str], golds: Sequence[Sequence[str]], types: Sequence[str]
 ) -> dict[str, dict[str, float]]:
-    """The official scorer's `all`, `explicit` and `non_explicit`, and the accuracy that CP-KD reports, `implicit_14`."""
+    """The official scorer's `all`, `explicit` and `non_explicit`, and the accuracy of CP-KD, `implicit_14`."""
     scores = {}
     for group, rows in _groups(golds, types):
         pairs = [(spell_sense(predictions[index]), senses) for index, senses in rows.items()]

@@ -77,6 +77,7 @@ class SenseMetric(_SenseLists):
         references: list[list[str]],
         label_set: LabelSetSource | None = None,
         gold_rule: str = "first",
+        types: Any = None,  # Unused, but evaluate.combine hands every option to every metric.
     ) -> dict[str, float]:
         labels = second_level_labels(references) if label_set is None else load_label_set(label_set)
         gold = Gold(references, labels, gold_rule)
@@ -85,11 +86,13 @@ class SenseMetric(_SenseLists):
 
 
 class Conll16Metric(_SenseLists):
-    """The scores of the CoNLL-2016 task. Beside predictions and references it takes `types`, the gold relation types."""
+    """The scores of the CoNLL-2016 task. It also takes `types`, the gold relation types."""
 
     def _info(self) -> evaluate.MetricInfo:
         return self._describe("Precision, recall and F1 of the CoNLL-2016 sense classification task.", types=_TEXT)
 
-    def _compute(self, predictions: list[str], references: list[list[str]], types: list[str]) -> dict[str, float]:
+    def _compute(
+        self, predictions: list[str], references: list[list[str]], types: list[str], **other_metrics_options: Any
+    ) -> dict[str, float]:
         scores = score_conll16(predictions, references, [spell_type(name) for name in types])
         return {f"{group}_{name}": value for group, values in scores.items() for name, value in values.items()}

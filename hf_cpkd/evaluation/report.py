@@ -70,7 +70,7 @@ def write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, f
     labels = [result["label"] for result in results]
     predicted, scores = gold.select(labels), gold.score(labels)
     pairs = outcomes(predicted, gold.labels)
-    report = {
+    report: dict[str, Any] = {
         **{f"{split}_{name}": value for name, value in scores.items()},
         "intervals": intervals(predicted, gold.labels),
         "protocol": protocol(dataset, split, gold),

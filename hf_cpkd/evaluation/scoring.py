@@ -63,7 +63,7 @@ def measure(kinds: Sequence[Outcome], counts: np.ndarray) -> dict[str, np.ndarra
 
 def score(predictions: Sequence[str], golds: Sequence[Sequence[str]]) -> dict[str, float]:
     """The four scores, as fractions."""
-    scores = {}
+    scores: dict[str, float] = {}
     for prefix, level in LEVELS.items():
         tally = Counter(outcomes(predictions, golds, level))
         scores |= {
@@ -113,8 +113,9 @@ class Gold:
         if not self.rows:
             reasons = "; ".join(f"{reason} ({count})" for reason, count in self.left_out.most_common(3))
             raise ValueError(
-                f"No row of {name} can be scored under the label set {self.label_set.name}: {reasons or 'it is empty'}. "
-                "Choose a label set that fits, and check that the senses are there (--sense_column for a table)."
+                f"No row of {name} can be scored under the label set {self.label_set.name}: "
+                f"{reasons or 'it is empty'}. Choose a label set that fits, and check that the senses are there "
+                "(--sense_column for a table)."
             )
 
     def select(self, predictions: Sequence[str]) -> list[str]:

@@ -26,7 +26,7 @@ def _interval(values: np.ndarray) -> list[float]:
 
 def intervals(predictions: Sequence[str], golds: Sequence[Sequence[str]]) -> dict[str, list[float]]:
     """The 95% percentile bootstrap interval of each score, resampling rows."""
-    found = {}
+    found: dict[str, list[float]] = {}
     for prefix, level in LEVELS.items():
         kinds, counts = zip(*sorted(Counter(outcomes(predictions, golds, level)).items()), strict=True)
         resampled = measure(kinds, _bootstrap(np.array(counts)))

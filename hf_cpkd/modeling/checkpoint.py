@@ -108,7 +108,7 @@ def _with_relative_imports(module: Path) -> str:
 def _saved_class(base: type, config: Any, source: str, trust_remote_code: bool | None, hub_options: dict) -> Any:
     """The subclass that saved a checkpoint. Its base would run the same weights and give other answers."""
     name = config.architectures[0]
-    descendants = base.__subclasses__()
+    descendants: list[type] = base.__subclasses__()
     for descendant in descendants:
         if descendant.__name__ == name and not descendant.__module__.startswith("transformers_modules"):
             return descendant

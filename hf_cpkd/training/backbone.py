@@ -53,8 +53,8 @@ def prompt_config(
     backbone = AutoConfig.from_pretrained(source, trust_remote_code=False)
     if backbone.model_type not in _BACKBONE_TYPES or not backbone.tie_word_embeddings:
         raise ValueError(
-            f"{source} (model_type {backbone.model_type!r}) is not a RoBERTa or XLM-RoBERTa model with tied embeddings. "
-            "Pass one such as FacebookAI/roberta-base."
+            f"{source} (model_type {backbone.model_type!r}) is not a RoBERTa or XLM-RoBERTa model with tied "
+            "embeddings. Pass one such as FacebookAI/roberta-base."
         )
     tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     settings = {name: value for name, value in backbone.to_dict().items() if name not in _NOT_INHERITED}

@@ -9,11 +9,14 @@ import torch
 
 from hf_cpkd.corpora.record import Record
 from hf_cpkd.corpora.table import list_cell, text_cell
-from hf_cpkd.modeling.predict import read_pair
+from hf_cpkd.modeling.predict import batches_by_length, read_pair
 from hf_cpkd.modeling.prompt import PromptEncoder
 from hf_cpkd.presets.spelling import spell_sense
 
 Example = dict[str, Any]
+Batch = dict[str, torch.Tensor]
+
+MODEL_INPUTS = ("input_ids", "attention_mask")
 # Rows are sorted by length in pools of this many steps: enough to make padding rare, few enough to vary the batches.
 _STEPS_IN_POOL = 50
 
@@ -47,12 +50,26 @@ class Collator:
     def __init__(self, encoder: PromptEncoder) -> None:
         self.encoder = encoder
 
-    def __call__(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
+    def __call__(self, examples: Sequence[Example]) -> Batch:
         arrays = {
             name: np.array([example[name] for example in examples]) for name in examples[0] if name != "input_ids"
         }
         arrays |= self.encoder.pad([example["input_ids"] for example in examples])
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def split_by_tokens(batch: Batch, max_tokens: int) -> list[Batch]:
+    """A batch as pieces of at most `max_tokens` padded tokens, each cut to its own longest row."""
+    if batch["input_ids"].numel() <= max_tokens:
+        return [batch]
+    lengths = batch["attention_mask"].sum(-1).tolist()
+    return [
+        {
+            name: values[rows, : lengths[rows[0]]] if name in MODEL_INPUTS else values[rows]
+            for name, values in batch.items()
+        }
+        for rows in batches_by_length(lengths, max_tokens)
+    ]
 
 
 class StepSampler(torch.utils.data.Sampler[int]):

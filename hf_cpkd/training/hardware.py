@@ -1,4 +1,7 @@
-"""Chooses the training precision from the hardware."""
+"""What training has to know of the machine: its fastest precision, and how to give memory back."""
+
+import ctypes
+import sys
 
 import torch
 
@@ -12,3 +15,9 @@ def fastest_precision(use_cpu: bool) -> str:
     if torch.cuda.is_available():
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     return "fp32"
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what is freed, and batches of ever new shapes fragment that until it is gigabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

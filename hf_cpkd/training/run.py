@@ -20,6 +20,7 @@ from hf_cpkd.modeling.configuration import TASK
 from hf_cpkd.modeling.models import RobertaForConnectivePrompt
 from hf_cpkd.training import folder, lora, summary
 from hf_cpkd.training.backbone import prompt_config
+from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.settings import Settings
 from hf_cpkd.training.targets import Targets
 from hf_cpkd.training.teacher import Teacher
@@ -166,6 +167,7 @@ class Run:
         del trainer, model
         accelerator.free_memory()
         gc.collect()
+        release_freed_memory()
 
     def _score(self, data: dict[str, datasets.Dataset]) -> dict[str, float]:
         """Score the saved student as its users will run it: through the pipeline, in fp32."""

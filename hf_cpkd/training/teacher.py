@@ -41,7 +41,7 @@ class Teacher:
         self._student_order = [own.index(answer) for answer in wanted]
 
     def read_logits(self, records: Sequence[Record], hints: Sequence[str], accelerator: Accelerator) -> np.ndarray:
-        """The logits of each row over the student's answers. The processes share the rows out, and all get the result."""
+        """The logits of each row over the student's answers. The processes share the work."""
         rows = self.encoder.encode([(record["arg1"], record["arg2"]) for record in records], hints)
         mine = range(accelerator.process_index, len(rows), accelerator.num_processes)
         device, home, was_training = accelerator.device, self.model.device, self.model.training

@@ -5,6 +5,7 @@ import dataclasses
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +23,26 @@ from hf_cpkd.modeling.configuration import require_prompt_config
 from hf_cpkd.presets import LabelSet
 from hf_cpkd.training import lora, losses, summary
 from hf_cpkd.training.arguments import DistillationArguments
-from hf_cpkd.training.data import Collator, Example, SortedExamples, StepSampler, as_records
+from hf_cpkd.training.data import (
+    MODEL_INPUTS,
+    Batch,
+    Collator,
+    Example,
+    SortedExamples,
+    StepSampler,
+    as_records,
+    split_by_tokens,
+)
+from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.hints import Hints
 from hf_cpkd.training.targets import Targets
 from hf_cpkd.training.teacher import Teacher
 
 logger = logging.getLogger(__name__)
 
-_MODEL_INPUTS = ("input_ids", "attention_mask")
+# The few batches of long rows set a run's peak memory, and a CPU gains no speed from more tokens at once.
+CPU_TOKENS_AT_ONCE = 1536
+_STEPS_BETWEEN_RELEASES = 20
 
 
 class DistillationTrainer(Trainer):
@@ -76,7 +89,9 @@ class DistillationTrainer(Trainer):
             self.teacher_backbone = self._teacher.model.config.backbone
             self.hints = Hints(**self._teacher.model.config.hints or dataclasses.asdict(self.hints))
         self._train_examples: list[Example] = []
-        self._logged_terms: dict[str, list[torch.Tensor]] = defaultdict(list)
+        self._share_of_batch = 1.0
+        self._logged_terms: dict[str, Any] = defaultdict(float)
+        self._logged_batches = 0
 
         if eval_dataset is None:
             args.eval_strategy, args.load_best_model_at_end = IntervalStrategy.NO, False
@@ -95,7 +110,7 @@ class DistillationTrainer(Trainer):
         if args.early_stopping_patience and args.eval_strategy != "no":
             self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
 
-    def loss_terms(self, outputs: Any, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    def loss_terms(self, outputs: Any, batch: Batch) -> dict[str, torch.Tensor]:
         """The `loss` to minimise, a mean over the batch, and any other terms to log. Override it to change the loss.
 
         Args:
@@ -114,7 +129,7 @@ class DistillationTrainer(Trainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        outputs = model(**{name: inputs[name] for name in _MODEL_INPUTS})
+        outputs = model(**{name: inputs[name] for name in MODEL_INPUTS})
         terms = dict(self.loss_terms(outputs, inputs))
         loss = terms.pop("loss")
         if not torch.isfinite(loss):
@@ -123,15 +138,32 @@ class DistillationTrainer(Trainer):
                 "Lower the learning rate, or train in fp32 (--bf16 false --fp16 false)."
             )
         if model.training:
+            loss = loss * self._share_of_batch
             for name, value in terms.items():
-                self._logged_terms[name].append(value.detach())
+                self._logged_terms[name] += value.detach() * self._share_of_batch
         return (loss, outputs) if return_outputs else loss
+
+    def training_step(self, model: Any, inputs: Batch, num_items_in_batch: Any = None) -> torch.Tensor:
+        """On a CPU, a batch of long rows is run in pieces, whose gradients add up to the batch's."""
+        pieces = split_by_tokens(inputs, CPU_TOKENS_AT_ONCE) if self.args.device.type == "cpu" else [inputs]
+        if self.state.global_step % _STEPS_BETWEEN_RELEASES == 0:
+            release_freed_memory()
+        shares = []
+        for piece in pieces:
+            self._share_of_batch = len(piece["input_ids"]) / len(inputs["input_ids"])
+            with nullcontext() if piece is pieces[-1] else self.accelerator.no_sync(model):
+                shares.append(super().training_step(model, piece, num_items_in_batch))
+        self._share_of_batch = 1.0
+        self._logged_batches += 1
+        return torch.stack(shares).sum()
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         if "loss" in logs:
-            for name, values in self._logged_terms.items():
-                logs[name] = self.accelerator.reduce(torch.stack(values).mean(), "mean").item()
+            for name, total in self._logged_terms.items():
+                logs[name] = self.accelerator.reduce(total / self._logged_batches, "mean").item()
+        if "loss" in logs or "train_loss" in logs:
             self._logged_terms.clear()
+            self._logged_batches = 0
         super().log(logs, start_time)
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
@@ -144,7 +176,6 @@ class DistillationTrainer(Trainer):
             "".join(f"; left out {count}: {reason}" for reason, count in self.left_out.items()),
         )
         self.model.config.hints = dataclasses.asdict(Hints() if self.distils else self.hints)
-        self._logged_terms.clear()
         output = super().train(*args, **kwargs)
         # accelerate leaves its autocast around `forward`, and prediction is to be in fp32.
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
@@ -232,7 +263,7 @@ class DistillationTrainer(Trainer):
         return output._replace(predictions=predictions, label_ids=label_ids, metrics=metrics)
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        """Save the model with its tokenizer, code and card. With LoRA it is merged, and the adapter is in `adapter/`."""
+        """Save the model with its tokenizer, code and card. LoRA is merged in, and also saved in `adapter/`."""
         if _internal_call:  # A checkpoint, to resume from.
             return super().save_model(output_dir, _internal_call=True)
         folder = Path(output_dir or self.args.output_dir)
