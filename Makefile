@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+# The last release of datasets that runs loading scripts, for the tests of dataset_scripts/.
+OLD_DATASETS := .venv/datasets-3.6
+
+.PHONY: demo test lint
+
+demo: $(INSTALLED)
+	$(BIN)/python run_distill.py demo --output_dir runs/demo --overwrite
+	$(BIN)/python examples/label_pairs.py runs/demo
+
+test: $(INSTALLED) $(OLD_DATASETS)
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(INSTALLED): setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(OLD_DATASETS): | $(INSTALLED)
+	$(BIN)/python -m pip install --no-deps --target $@ datasets==3.6.0

@@ -1,0 +1,7 @@
+"""Loads PDTB 2.0 on datasets 3.6, with the options of `hf_cpkd.load_corpus`."""
+
+import hf_cpkd.corpora.builder
+
+
+class Pdtb2(hf_cpkd.corpora.builder.CorpusBuilder):
+    CORPUS = "pdtb2"

@@ -1,0 +1,7 @@
+"""Loads a user's own table on datasets 3.6, with the options of `hf_cpkd.load_corpus`."""
+
+import hf_cpkd.corpora.builder
+
+
+class Table(hf_cpkd.corpora.builder.CorpusBuilder):
+    CORPUS = "table"

@@ -1,0 +1,142 @@
+"""Loading that never leaves a weight random, and saving that includes the code to run the model."""
+
+import ast
+import os
+import shutil
+import sys
+import warnings
+from pathlib import Path
+from typing import Any, ClassVar
+
+from safetensors import SafetensorError
+from transformers.dynamic_module_utils import get_class_from_dynamic_module, get_relative_import_files
+
+from .configuration import require_prompt_config
+
+AUTO_CLASS = "AutoModelForSequenceClassification"
+_MODELS_FILE = Path(__file__).with_name("models.py")
+_PRETRAINED_PREFIXES = ("roberta.", "lm_head.")
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+
+
+class CheckpointMixin:
+    """Goes before `PreTrainedModel` among a model's bases."""
+
+    config_class: ClassVar[Any]
+    config: Any
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, config: Any = None, **kwargs: Any) -> Any:
+        """Load a trained model or a LoRA adapter folder or, given a `config`, a pretrained masked LM."""
+        source = os.fspath(pretrained_model_name_or_path)
+        hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
+        if config is None or isinstance(config, str | os.PathLike):
+            saved, _ = cls.config_class.get_config_dict(config or source, **hub_options)
+            require_prompt_config(cls.config_class(**saved), source)
+            config, kwargs = cls.config_class.from_dict(saved, return_unused_kwargs=True, **kwargs)
+        require_prompt_config(config, source)
+
+        saved_by = (config.architectures or [None])[0]
+        if saved_by and saved_by not in (base.__name__ for base in cls.__mro__):
+            subclass = _saved_class(cls, config, source, kwargs.get("trust_remote_code"), hub_options)
+            return subclass.from_pretrained(source, *args, config=config, **kwargs)
+
+        wants_info = kwargs.pop("output_loading_info", False)
+        try:
+            if Path(source, "adapter_config.json").is_file():
+                model, info = _load_adapter(cls, source, config, kwargs)
+            else:
+                load = super().from_pretrained  # type: ignore[misc]
+                model, info = load(source, *args, config=config, output_loading_info=True, **kwargs)
+        except SafetensorError as error:
+            raise OSError(f"The weights of {source} are truncated or damaged ({error}). Copy them again.") from None
+        # A subclass's own layers start fresh, unless this is a checkpoint of that subclass.
+        missing = sorted(
+            key for key in info["missing_keys"] if saved_by == cls.__name__ or key.startswith(_PRETRAINED_PREFIXES)
+        )
+        if missing or info["mismatched_keys"]:
+            raise ValueError(
+                f"{source} lacks weights that would be left random, such as "
+                f"{(missing or sorted(info['mismatched_keys']))[:3]}. "
+                "Pass a whole hf_cpkd checkpoint, or a masked language model with its LM head."
+            )
+        return (model, info) if wants_info else model
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Save the weights, the config and the code."""
+        super().save_pretrained(save_directory, *args, **kwargs)  # type: ignore[misc]
+        if kwargs.get("is_main_process", True):
+            self.save_config_and_code(save_directory)
+
+    def save_config_and_code(self, save_directory: str | os.PathLike[str]) -> None:
+        """Write the config, and the files that run this model where hf_cpkd is not installed."""
+        folder, model_class = Path(save_directory), type(self)
+        module = Path(getattr(sys.modules.get(model_class.__module__), "__file__", None) or "")
+        if module.parent == _MODELS_FILE.parent:
+            entry = f"{module.stem}.{model_class.__name__}"
+            shutil.copyfile(module, folder / module.name)
+        elif model_class.__module__ == "__main__":
+            # A script cannot be imported again. On loading, the base class says which class is needed.
+            entry = "models.RobertaForConnectivePrompt"
+        else:
+            # The prefix keeps a researcher's `models.py` apart from ours.
+            stem = f"custom_{module.stem.removeprefix('custom_')}"
+            entry = f"{stem}.{model_class.__name__}"
+            if not (folder / module.name).exists() or not module.samefile(folder / module.name):
+                (folder / module.name).unlink(missing_ok=True)
+            (folder / f"{stem}.py").write_text(_with_relative_imports(module), encoding="utf-8")
+        for file in [_MODELS_FILE, *get_relative_import_files(_MODELS_FILE)]:
+            shutil.copyfile(file, folder / Path(file).name)
+        self.config.architectures = [model_class.__name__]
+        self.config.auto_map = {"AutoConfig": "configuration.ConnectivePromptConfig", AUTO_CLASS: entry}
+        self.config.to_json_file(folder / "config.json")
+
+
+def _with_relative_imports(module: Path) -> str:
+    """A subclass's source, taking our model classes from the copies beside it and not from hf_cpkd."""
+    source = module.read_text(encoding="utf-8")
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom) and node.module == "hf_cpkd":
+            names = {alias.name for alias in node.names}
+            if names <= {"RobertaForConnectivePrompt", "ConnectivePromptConfig"}:
+                lines = source.split("\n")
+                lines[node.lineno - 1] = lines[node.lineno - 1].replace("hf_cpkd", ".models", 1)
+                source = "\n".join(lines)
+    return source
+
+
+def _saved_class(base: type, config: Any, source: str, trust_remote_code: bool | None, hub_options: dict) -> Any:
+    """The subclass that saved a checkpoint. Its base would run the same weights and give other answers."""
+    name = config.architectures[0]
+    descendants = base.__subclasses__()
+    for descendant in descendants:
+        if descendant.__name__ == name and not descendant.__module__.startswith("transformers_modules"):
+            return descendant
+        descendants += descendant.__subclasses__()
+    reference = getattr(config, "auto_map", {}).get(AUTO_CLASS, "")
+    if trust_remote_code and reference.endswith(f".{name}"):
+        return get_class_from_dynamic_module(reference, source, **hub_options)
+    raise ValueError(
+        f"{source} was saved by the class {name}, not {base.__name__}. Import that class first or, if the checkpoint "
+        "holds its code, pass trust_remote_code=True."
+    )
+
+
+def _load_adapter(model_class: Any, folder: str, config: Any, kwargs: dict[str, Any]) -> tuple[Any, dict]:
+    """The adapter's base model with the adapter merged in."""
+    try:
+        from peft import PeftConfig, PeftModel
+    except ImportError as error:
+        raise ImportError(f"{folder} is a LoRA adapter. Install peft, or load the merged model above it.") from error
+    if not Path(folder, "adapter_model.safetensors").is_file():
+        raise OSError(f"{folder} has no adapter_model.safetensors. Copy the whole folder again.")
+    options = {name: value for name, value in kwargs.items() if name not in ("adapter_kwargs", "revision")}
+    config.architectures = None  # The base is a pretrained model, not one of this class.
+    base_name = PeftConfig.from_pretrained(folder).base_model_name_or_path
+    base, info = model_class.from_pretrained(base_name, config=config, output_loading_info=True, **options)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", message=".*missing adapter keys")
+        try:
+            return PeftModel.from_pretrained(base, folder).merge_and_unload(), {**info, "missing_keys": []}
+        except (UserWarning, KeyError) as error:
+            raise ValueError(f"The adapter in {folder} lacks weights: {str(error)[:200]}") from None

@@ -1,0 +1,128 @@
+"""The config: with the weights and the tokenizer, all that a checkpoint needs."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from transformers import RobertaConfig
+
+from .prompt import PromptEncoder, split_template
+from .senses import label_of
+
+TASK = "implicit-discourse"
+FORMAT_VERSION = 1
+
+
+class ConnectivePromptConfig(RobertaConfig):
+    """A RoBERTa config with a prompt and its answers. `hf_cpkd.prompt_config` builds one.
+
+    Args:
+        template: The prompt, with `{arg1}`, `{arg2}` and `<mask>`.
+        answers: What the model chooses from: each a dict of `text`, `sense` and `token_ids`.
+        label_set: The senses that are scored. `id2label` holds those that the model can predict.
+        label_set_name: The name of that set in reports.
+        sense_pooling: A sense's logit is the best of its answers' (`max`), or that of their summed probability (`sum`).
+        normalization: How text is rewritten before encoding. Only `none` exists.
+        calibration_temperature: Divides the sense logits.
+        max_seq_length: The most tokens in a prompt.
+        mask_token_id: The tokenizer's mask.
+        backbone: The Hub id of the pretrained model; None if it came from a folder.
+        hints: The `ratio`, `seed` and `style` of the hints in training; None before training.
+        format_version: The checkpoint format.
+    """
+
+    model_type = "roberta-connective-prompt"
+    keys_to_ignore_at_inference = ["connective_logits", "hidden_states", "attentions"]
+
+    def __init__(
+        self,
+        template: str = "{arg1} <mask> {arg2}",
+        answers: Sequence[dict[str, Any]] = (),
+        label_set: Sequence[str] = (),
+        label_set_name: str = "custom",
+        sense_pooling: str = "max",
+        normalization: str = "none",
+        calibration_temperature: float = 1.0,
+        max_seq_length: int = 256,
+        mask_token_id: int | None = None,
+        backbone: str | None = None,
+        hints: dict[str, Any] | None = None,
+        format_version: int = FORMAT_VERSION,
+        **kwargs: Any,
+    ) -> None:
+        if format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format {format_version}, and this hf_cpkd reads up to format {FORMAT_VERSION}. "
+                "Upgrade hf_cpkd."
+            )
+        if sense_pooling not in ("max", "sum"):
+            raise ValueError(f"sense_pooling must be 'max' or 'sum', but got {sense_pooling!r}.")
+        if normalization != "none":
+            raise ValueError(f"This hf_cpkd does not know the text normalization {normalization!r}. Upgrade hf_cpkd.")
+        if not calibration_temperature > 0:
+            raise ValueError(f"calibration_temperature must be above 0, but got {calibration_temperature}.")
+        split_template(template)
+        # With this key, pipeline() demands trust_remote_code. Only the copy inside a checkpoint should need that.
+        if not __name__.startswith("transformers_modules"):
+            kwargs.pop("custom_pipelines", None)
+        super().__init__(**kwargs)
+        self.template = template
+        self.answers = list(answers)
+        self.label_set = list(label_set)
+        self.label_set_name = label_set_name
+        self.sense_pooling = sense_pooling
+        self.normalization = normalization
+        self.calibration_temperature = calibration_temperature
+        self.max_seq_length = max_seq_length
+        self.mask_token_id = mask_token_id
+        self.backbone = backbone
+        self.hints = hints
+        self.format_version = format_version
+
+    @property
+    def answer_label_ids(self) -> tuple[int, ...]:
+        """For each answer, the index of its sense among the logits."""
+        labels = tuple(self.id2label[index] for index in range(self.num_labels))
+        return _label_ids(tuple(answer["sense"] for answer in self.answers), labels)
+
+    def prompt_encoder(self, tokenizer: Any) -> PromptEncoder:
+        """The encoder of this model's prompts. Refuses a tokenizer that is not the model's."""
+        if (
+            tokenizer is None
+            or tokenizer.mask_token_id != self.mask_token_id
+            or any(answer_token_ids(tokenizer, answer["text"]) != answer["token_ids"] for answer in self.answers)
+        ):
+            raise ValueError(
+                "The tokenizer is missing or is not this model's: it must give the ids in the model's config to the "
+                "mask and the answer words. Load it from the same place as the model."
+            )
+        return PromptEncoder(tokenizer, self.template, self.max_seq_length)
+
+    def to_dict(self) -> dict[str, Any]:
+        task = {"impl": "pipeline.ImplicitDiscoursePipeline", "pt": ["AutoModelForSequenceClassification"]}
+        return {**super().to_dict(), "custom_pipelines": {TASK: {**task, "type": "text"}}}
+
+
+@cache
+def _label_ids(senses: tuple[str, ...], labels: tuple[str, ...]) -> tuple[int, ...]:
+    if strays := [sense for sense in senses if label_of(sense, labels) is None]:
+        raise ValueError(f"id2label lacks the senses {strays} of the answers. Build the config with prompt_config.")
+    return tuple(labels.index(label_of(sense, labels)) for sense in senses)
+
+
+def answer_token_ids(tokenizer: Any, text: str) -> list[int]:
+    """The tokens of an answer as it stands inside a sentence, after a space."""
+    return tokenizer.encode(f" {text}", add_special_tokens=False)
+
+
+def require_prompt_config(config: Any, name: str) -> None:
+    """Refuse a model that was not made by this package."""
+    if not getattr(config, "answers", None):
+        raise ValueError(
+            f"{name} is not an hf_cpkd checkpoint: its config (model_type {config.model_type!r}) has no answer set. "
+            "Pass the output folder or Hub id of an `hf-cpkd distill` run. To start from a pretrained model in "
+            "Python, pass config=hf_cpkd.prompt_config(name)."
+        )
+
+
+ConnectivePromptConfig.register_for_auto_class()

@@ -1,0 +1,88 @@
+"""The `implicit-discourse` pipeline."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from typing import Any
+
+import torch
+from transformers import Pipeline
+
+from .configuration import require_prompt_config
+from .predict import PAIR_EXAMPLE, WINDOW, Arrays, Prediction, rank_senses, read_pair, run_batched, windows_of_pairs
+
+_BEST_ONLY = object()
+
+
+def token_budget(device: torch.device) -> int:
+    """Padded tokens in a batch. A CPU is saturated by small batches, and larger ones only add padding."""
+    return 1024 if device.type == "cpu" else 16384
+
+
+def _check_count(name: str, value: Any) -> None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, int) or value < 1):
+        raise ValueError(f"{name} must be a whole number from 1, or None, but got {value!r}.")
+
+
+class ImplicitDiscoursePipeline(Pipeline):
+    """Says how two text spans with no connective between them relate."""
+
+    _load_tokenizer = True
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+
+    def __init__(self, model: Any, tokenizer: Any = None, batch_size: int | None = None, **kwargs: Any) -> None:
+        require_prompt_config(model.config, model.name_or_path or "The model")
+        super().__init__(model, tokenizer, **kwargs)
+        self.model.eval()
+        self.encoder = model.config.prompt_encoder(tokenizer)
+        self.batch_size = batch_size
+
+    def __call__(self, inputs: Any, *extra: Any, batch_size: int | None = None, **options: Any) -> Any:
+        """Label one pair, or many in input order: a list for a list or Dataset, an iterator for a stream.
+
+        Args:
+            inputs: A dict of `arg1` and `arg2` (or `text` and `text_pair`), or an iterable of them.
+            batch_size: Rows in a batch. By default a batch is filled to a token budget.
+            top_k: Give a list of the best senses in place of one result; None gives them all.
+            level: Merge senses to this depth; 1 is the top level.
+        """
+        if extra:
+            raise ValueError(f"Pass a pair as one dict, such as {PAIR_EXAMPLE}, and options by name.")
+        options.pop("num_workers", None)  # Stock callers pass it; the tokenizer is parallel already.
+        if unknown := sorted(set(options) - {"top_k", "level"}):
+            raise ValueError(f"Unknown options {unknown}. The pipeline takes batch_size, top_k and level.")
+        options = {**self._postprocess_params, **self._sanitize_parameters(**options)[2]}
+        batch_size = self.batch_size if batch_size is None else batch_size
+        _check_count("batch_size", batch_size)
+        if hasattr(inputs, "iloc"):
+            raise ValueError("Pass the rows of a DataFrame as dicts: pipe(frame.to_dict('records')).")
+        if isinstance(inputs, Mapping | str | bytes) or not (
+            isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")
+        ):
+            return self.run_single(inputs, {}, {}, options)
+        results = self._stream(inputs, batch_size, options)
+        return list(results) if isinstance(inputs, Sized) else results
+
+    def _stream(self, items: Iterable[Any], batch_size: int | None, options: dict[str, Any]) -> Iterator[Any]:
+        for pairs in windows_of_pairs(items, max(WINDOW, batch_size or 0)):
+            rows = self.encoder.encode(pairs)
+            for outputs in run_batched(rows, self.encoder, self.forward, token_budget(self.device), batch_size):
+                yield self._decode(outputs, **options)
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
+        decoding = {name: options[name] for name in ("top_k", "level") if name in options}
+        for name, value in decoding.items():
+            _check_count(name, value)
+        return {}, {}, decoding
+
+    def preprocess(self, pair: Any) -> Arrays:
+        return self.encoder.pad(self.encoder.encode([read_pair(pair)]))
+
+    def _forward(self, arrays: Arrays) -> Arrays:
+        outputs = self.model(**{name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()})
+        return {name: outputs[name].float().cpu().numpy() for name in ("logits", "connective_logits")}
+
+    def postprocess(self, outputs: Arrays, **options: Any) -> Prediction | list[Prediction]:
+        return self._decode({name: batch[0] for name, batch in outputs.items()}, **options)
+
+    def _decode(self, outputs: Arrays, top_k: Any = _BEST_ONLY, level: int | None = None) -> Any:
+        ranked = rank_senses(outputs, self.model.config, level)
+        return ranked[0] if top_k is _BEST_ONLY else ranked[:top_k]

@@ -1,0 +1,87 @@
+"""Input checks, batching and decoding, around any function from arrays to logits."""
+
+import reprlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from .prompt import PromptEncoder
+from .senses import at_level
+
+Arrays = dict[str, np.ndarray]
+Prediction = dict[str, Any]
+
+PAIR_EXAMPLE = '{"arg1": "The road was icy.", "arg2": "Traffic crawled."}'
+# Rows are sorted by length within a window of this many, so that a stream needs bounded memory.
+WINDOW = 1024
+
+
+def read_pair(item: Any, name: str = "The input") -> tuple[str, str]:
+    """The two arguments of `item`, or an error that calls it `name`."""
+    if not isinstance(item, Mapping):
+        raise ValueError(f"{name} is {reprlib.repr(item)}, not a pair. Pass each pair as {PAIR_EXAMPLE}.")
+    keys = next((keys for keys in (("arg1", "arg2"), ("text", "text_pair")) if all(key in item for key in keys)), None)
+    if keys is None:
+        raise ValueError(
+            f"{name} has the keys {reprlib.repr(list(item))}, but needs arg1 and arg2 (or text and text_pair), "
+            f"as in {PAIR_EXAMPLE}. Of a DatasetDict, pass one split."
+        )
+    for key in keys:
+        if not isinstance(item[key], str) or not item[key].strip():
+            raise ValueError(f"{name} has {key}={reprlib.repr(item[key])}. Each argument must be a non-empty string.")
+        try:
+            item[key].encode()
+        except UnicodeEncodeError as error:
+            raise ValueError(
+                f"{name} has broken Unicode in {key} ({error.reason}). Check how it was decoded."
+            ) from None
+    return item[keys[0]], item[keys[1]]
+
+
+def batches_by_length(lengths: Sequence[int], max_tokens: int, batch_size: int | None = None) -> Iterator[list[int]]:
+    """Row indexes, longest first, in batches of `batch_size` rows or else of `max_tokens` padded tokens."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = batch_size or max(1, max_tokens // lengths[order[start]])
+        yield order[start : start + size]
+        start += size
+
+
+def run_batched(
+    rows: Sequence[Sequence[int]],
+    encoder: PromptEncoder,
+    run: Callable[[Arrays], Arrays],
+    max_tokens: int,
+    batch_size: int | None = None,
+) -> list[Arrays]:
+    """Each encoded row's outputs of `run`, in the order of `rows`."""
+    results: dict[int, Arrays] = {}
+    for batch in batches_by_length([len(row) for row in rows], max_tokens, batch_size):
+        outputs = run(encoder.pad([rows[index] for index in batch]))
+        for position, index in enumerate(batch):
+            results[index] = {name: values[position] for name, values in outputs.items()}
+    return [results[index] for index in range(len(rows))]
+
+
+def windows_of_pairs(items: Iterable[Any], size: int) -> Iterator[list[tuple[str, str]]]:
+    """The checked pairs of `items`, `size` at a time."""
+    pairs = (read_pair(item, f"Input {index}") for index, item in enumerate(items))
+    while window := list(islice(pairs, size)):
+        yield window
+
+
+def rank_senses(outputs: Arrays, config: Any, level: int | None = None) -> list[Prediction]:
+    """Every sense for one row, best first, each with its probability and its best connective."""
+    weights = np.exp(outputs["logits"].astype(np.float64) - outputs["logits"].max())
+    labels = [at_level(config.id2label[index], level) for index in range(len(weights))]
+    scores = dict.fromkeys(labels, 0.0)
+    for label, probability in zip(labels, (weights / weights.sum()).tolist(), strict=True):
+        scores[label] += probability
+    connectives: dict[str, str] = {}
+    for index in np.argsort(-outputs["connective_logits"], kind="stable"):
+        connectives.setdefault(labels[config.answer_label_ids[index]], config.answers[index]["text"])
+    ranked = sorted(scores, key=lambda label: -scores[label])
+    return [{"label": label, "score": scores[label], "connective": connectives[label]} for label in ranked]
