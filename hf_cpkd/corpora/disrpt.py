@@ -1,5 +1,6 @@
 """The DISRPT shared tasks' `.rels` files: tab-separated, and never quoted."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hf_cpkd.corpora.text import ReadOptions, at_line
 _COLUMNS = ("doc", "unit1_txt", "unit2_txt", "dir", "orig_label", "rel_type")
 # GUM's own files mix widths under one header. A row that does not fit its header has these columns, by its width.
 _POSITIONS = {12: (0, 3, 4, -3, -2), 13: (0, 3, 4, -4, -2, -3), 15: (0, 3, 4, -4, -2, -3)}
+_SPREADSHEET_QUOTING = re.compile(r'"[^"]*(""[^"]*)+"')
 
 
 def find(root: Path) -> list[Part]:
@@ -46,6 +48,8 @@ def _relations(path: Path, options: ReadOptions) -> Iterator[Record]:
             # The direction would leak the label, so it serves only to check that the columns are in place.
             if direction not in ("1<2", "1>2"):
                 raise ValueError(f"`dir` must be 1<2 or 1>2, but is {direction[:30]!r}. Is a column missing?")
+            if any(_SPREADSHEET_QUOTING.fullmatch(unit) for unit in (unit1, unit2)):
+                raise ValueError("a spreadsheet has quoted this text, and .rels has no quoting. Use the original file.")
             arg1, arg2 = (unit.replace("<*>", " ") for unit in (unit1, unit2))
             labels = [(sense.strip("_"), "") for sense in senses.split(";")]
             yield make_record(doc_id, "".join(relation_type), arg1, arg2, labels)

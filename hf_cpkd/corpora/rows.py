@@ -72,6 +72,8 @@ def _column_keys(names: Sequence[str], required: Required, advice: str) -> list[
 
 def _delimited_rows(path: Path, text: str, required: Required, advice: str) -> Iterator[tuple[int, Row]]:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
+    if not text.strip():
+        return
     lines = text.split("\n")
     start, delimiter, names = _find_header(lines, required)
     with at_line(path, start + 1):

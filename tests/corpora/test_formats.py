@@ -129,6 +129,12 @@ def test_two_copies_are_not_merged_and_two_forms_are_read_once(expected, tmp_pat
         records("pdtb2", tmp_path)
 
 
+def test_a_rels_file_that_a_spreadsheet_quoted_is_refused(tmp_path):
+    (tmp_path / "x.rels").write_text("\n".join(corpora.rels_lines([RELATIONS[1]._replace(arg2='"He said ""no"""')])))
+    with pytest.raises(ValueError, match="line 2: a spreadsheet has quoted"):
+        load_corpus("disrpt", tmp_path)
+
+
 @pytest.mark.parametrize("widths", [(15, 15), (13, 13), (13, 15)])
 def test_disrpt(expected, tmp_path, widths):
     lines = corpora.rels_lines(width=widths[0])[:4] + corpora.rels_lines(width=widths[1])[4:]

@@ -95,7 +95,7 @@ def test_another_encoding_is_named_and_never_guessed(tmp_path, encoding):
         ("a.csv", 'arg1,arg2\n"a,b\nc,d', "line 2: the quoting is broken"),
         ("a.csv", "id,arg1,arg2\n1,a,b\n1,c,d", "The id '1' is twice in"),
         ("a.csv", "arg1,arg2\n", "has no rows"),
-        ("a.csv", "", "no column 'arg1'"),
+        ("a.csv", "", "has no rows"),
         ("a.jsonl", '{"arg1": "a", "arg2": "b"}\n{"arg1": "a", "arg2": 7}', "line 2: arg2 is 7, but must be text"),
         ("a.jsonl", '{"arg1": "a", "arg2": "b"}\n\n{"arg1": "a", ', "line 3: this is not valid JSON"),
         ("a.jsonl", '["a", "b"]', "must be a JSON object"),
