@@ -10,7 +10,7 @@ from hf_cpkd import corpora
 from hf_cpkd.cli.parsing import Parser, check_model_source, fill, print_json
 from hf_cpkd.corpora.arguments import CorpusArguments
 from hf_cpkd.corpora.files import is_archive
-from hf_cpkd.evaluation.report import write_conll16_output, write_report
+from hf_cpkd.evaluation.report import write_reports
 from hf_cpkd.evaluation.scoring import GOLD_RULES, Gold
 from hf_cpkd.modeling.configuration import TASK
 from hf_cpkd.modeling.models import RobertaForConnectivePrompt
@@ -70,8 +70,6 @@ def main(argv: Sequence[str]) -> None:
 
     flags.output_dir.mkdir(parents=True, exist_ok=True)
     pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(source))
-    report = write_report(pipe, dataset, split, gold, flags.output_dir)
-    if official := write_conll16_output(pipe, request, split, flags.output_dir / "output.json"):
-        report["conll16"] = official
+    for report in write_reports(pipe, request, {split: (dataset, gold)}, flags.output_dir):
+        print_json({name: value for name, value in report.items() if name not in ("per_sense", "protocol")})
     logger.info("The report is in %s.", flags.output_dir)
-    print_json({name: value for name, value in report.items() if name not in ("per_sense", "protocol")})

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("gold", type=Path, help="A table with `sense` or `senses`, or CoNLL's relations.json.")
     parser.add_argument("systems", type=Path, nargs="+", help="One or two tables with `label`, or output.json files.")
     parser.add_argument("--format", choices=("table", "conll16"), default="table", help="The files' format.")
+    parser.add_argument("--prediction_column", help="The column of a system's table, if it is not `label`.")
     parser.add_argument("--label_set", help="A name or a file. By default the second level of the gold senses.")
     parser.add_argument("--gold_rule", choices=GOLD_RULES, help="Which gold senses count as right. By default first.")
     parser.add_argument("--encoding", help="The files' encoding, if it is not UTF-8.")
@@ -35,16 +37,13 @@ def main(argv: Sequence[str]) -> None:
     if is_conll and (flags.label_set or flags.gold_rule):
         raise ValueError("With --format conll16 the official rules apply. Leave out --label_set and --gold_rule.")
 
-    def read(path: Path, *columns: str) -> list[systems.Labelled]:
-        return systems.read_conll16(path, options) if is_conll else systems.read_table(path, options, columns)
-
-    rows = read(flags.gold, "senses", "sense", "label")
+    rows = (systems.read_conll16 if is_conll else systems.read_gold_table)(flags.gold, options)
     if not any(row.senses for row in rows):
         raise ValueError(f"{flags.gold} has no gold senses to score against.")
-    predictions = [
-        systems.line_up(flags.gold, rows, path, read(path, "label", "prediction", "sense", "senses"))
-        for path in flags.systems
-    ]
+    read_system = (
+        systems.read_conll16 if is_conll else partial(systems.read_system_table, column=flags.prediction_column)
+    )
+    predictions = [systems.line_up(flags.gold, rows, path, read_system(path, options)) for path in flags.systems]
     senses = [row.senses for row in rows]
     if is_conll:
         types = [row.type for row in rows]

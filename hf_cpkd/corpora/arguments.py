@@ -50,5 +50,5 @@ class CorpusArguments:
             self.split_seed,
             self.types,
             self.encoding,
-            {name: column for name in FIELDS if (column := getattr(self, f"{name}_column"))},
+            {name: column for name in FIELDS if (column := getattr(self, f"{name}_column")) is not None},
         )

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 # A corpus is read in memory. PDTB 3.0 is some 30 MB.
 MAX_BYTES = 2_000_000_000
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_SHARD = re.compile(r"\d+-of-\d+")
 _SPLIT_WORDS = {"blind": "blind", "gentle": "gentle"} | {
     **dict.fromkeys(("test", "testing"), "test"),
     **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
@@ -127,7 +128,7 @@ def one_source_per_split(root: Path, parts: Sequence[Part]) -> list[Part]:
     sources: dict[str | None, Path] = {}
     for part in parts:
         first = sources.setdefault(part.split, part.path)
-        if first.parent != part.path.parent or re.sub(r"\d", "", first.name) != re.sub(r"\d", "", part.path.name):
+        if first.parent != part.path.parent or _SHARD.sub("", first.name) != _SHARD.sub("", part.path.name):
             raise ValueError(
                 f"In {root}, both {first.relative_to(root)} and {part.path.relative_to(root)} could be the "
                 f"{part.split} split. Pass one corpus's folder, or name the files with data_files (--train_file, "

@@ -41,10 +41,15 @@ def make_record(
         raise ValueError(f"arg{arguments.index('') + 1} is empty. Fill it in or remove the row.")
     connectives: dict[str, str] = {}
     for sense, connective in labels:
-        if sense.strip() and not connectives.get(spelt := spell_sense(sense)):
+        spelt = next(
+            (seen for seen in connectives if seen.casefold() == spell_sense(sense).casefold()), spell_sense(sense)
+        )
+        if spelt and not connectives.get(spelt):
             connectives[spelt] = " ".join(connective.split()).strip("_ ")
     if not connectives and relation_type in _TYPES_THAT_ARE_THEIR_SENSE:
         connectives[relation_type] = ""
+    # JSON can hold half an emoji. Arrow refuses that later, where the line is no longer known.
+    "".join((id, doc_id, *arguments, *connectives, *connectives.values())).encode()
     return Record(
         id=id,
         doc_id=doc_id,

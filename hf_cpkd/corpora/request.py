@@ -46,6 +46,8 @@ class Request:
         self.kept_types = [name for name in TYPES if name in wanted]
         if self.columns and (self.name != "table" or set(self.columns) - set(table.FIELDS)):
             raise ValueError(f"`columns` is for the corpus `table`, and its keys are among {', '.join(table.FIELDS)}.")
+        if any((self.columns or {}).get(name) == "" for name in ("arg1", "arg2")):
+            raise ValueError("A table's arg1 and arg2 cannot be ignored. Give their columns' names.")
         if self.name == "sample" and (self.data_dir or self.data_files):
             raise ValueError("The corpus `sample` is bundled and takes no files. Your own files are a `table`.")
         self.options = ReadOptions(self.encoding, self.corpus.encoding, dict(self.columns or {}))

@@ -81,14 +81,21 @@ def _delimited_rows(path: Path, text: str, required: Required, advice: str) -> I
     if any(line.strip(f' "{_DELIMITERS}') for line in lines[:start]):
         logger.warning("%s: taking line %d as the header, and what is above it as a title.", path, start + 1)
     width = max(index for index, key in enumerate(keys, 1) if key)
-    for number, cells in _split_cells(path, lines, start + 1, delimiter, len(keys)):
-        if any(cell.strip() for cell in cells[width:]):
+    rows = _split_cells(path, lines, start + 1, delimiter, len(keys))
+    # Empty cells may trail on every row alike. On some rows only, they are the sign of cells that have shifted.
+    uniform = len({len(cells) for _, cells in rows}) == 1
+    for number, cells in rows:
+        if (
+            len(cells) < width
+            or any(cell.strip() for cell in cells[width:])
+            or (len(cells) != len(keys) and not uniform)
+        ):
             raise ValueError(
-                f"{path}, line {number}: {len(cells)} cells under {width} headers. "
-                f"Put double quotes around a cell that holds {delimiter!r}."
+                f"{path}, line {number}: {len(cells)} cells under {len(keys)} headers. Give every row all its cells, "
+                f"even empty ones, and put double quotes around a cell that holds {delimiter!r}."
             )
         if cells != names:  # Files that were joined end to end repeat their header.
-            yield number, dict(zip(keys, cells + [""] * len(keys), strict=False))
+            yield number, {key: cell for key, cell in zip(keys, cells, strict=False) if key}
 
 
 def _find_header(lines: Sequence[str], required: Required) -> tuple[int, str, list[str]]:

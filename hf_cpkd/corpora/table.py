@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hf_cpkd.corpora.files import Part, files_under, not_found, one_source_per_split, parts_by_name
-from hf_cpkd.corpora.record import Record, make_record
+from hf_cpkd.corpora.record import TYPES, Record, make_record
 from hf_cpkd.corpora.rows import SUFFIXES, Row, column_key, read_rows
 from hf_cpkd.corpora.text import ReadOptions, at_line
 
@@ -26,7 +26,7 @@ def find(root: Path) -> list[Part]:
 def read(part: Part, options: ReadOptions) -> Iterator[Record]:
     names = {field: options.columns.get(field, field) for field in FIELDS}
     keys = {field: column_key(name) for field, name in names.items()}
-    required = list(dict.fromkeys([names["arg1"], names["arg2"], *options.columns.values()]))
+    required = list(dict.fromkeys([names["arg1"], names["arg2"], *filter(None, options.columns.values())]))
     for number, row in read_rows(part.path, options, required, _ADVICE):
         with at_line(part.path, number):
             for field in ("arg1", "arg2"):
@@ -36,6 +36,11 @@ def read(part: Part, options: ReadOptions) -> Iterator[Record]:
             connectives = list_cell(row, keys["connective"], None if "connective" in options.columns else "connectives")
             labels = zip(senses, connectives + [""] * len(senses), strict=False)
             doc_id, relation_type, row_id = (text_cell(row.get(keys[field])) for field in ("doc_id", "type", "id"))
+            if relation_type and relation_type.lower() not in map(str.lower, TYPES):
+                raise ValueError(
+                    f"{relation_type[:40]!r} is not a relation type ({', '.join(TYPES)}). If the column means "
+                    "something else, pass --type_column '' to ignore it."
+                )
             yield make_record(doc_id, relation_type, row[keys["arg1"]] or "", row[keys["arg2"]] or "", labels, row_id)
 
 

@@ -53,8 +53,25 @@ def _predict(pipe: Any, pairs: list[dict[str, Any]], description: str) -> list[d
     return list(tqdm(pipe(iter(pairs)), desc=description, total=len(pairs), unit="pair", leave=False, disable=None))
 
 
-def write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, folder: Path) -> dict[str, Any]:
-    """Write `<split>_predictions.jsonl` and, if there are rows to score, the rest. Returns the results."""
+def write_reports(
+    pipe: Any, request: Request, splits: Mapping[str, tuple[datasets.Dataset, Gold]], folder: Path
+) -> list[dict[str, Any]]:
+    """Replace the reports of `splits` in `folder`. Returns the results of those that have rows to score."""
+    reported = {path.name.removesuffix("_predictions.jsonl") for path in folder.glob("*_predictions.jsonl")} | {*splits}
+    reports = []
+    for split, (dataset, gold) in splits.items():
+        for name in REPORT_FILES:
+            (folder / f"{split}_{name}").unlink(missing_ok=True)
+        output = folder / ("output.json" if split == "test" or len(reported) == 1 else f"{split}_output.json")
+        official = _write_conll16_output(pipe, request, split, output)
+        if report := _write_report(pipe, dataset, split, gold, folder):
+            reports.append(report | ({"conll16": official} if official else {}))
+            write_json(folder / f"{split}_results.json", reports[-1])
+    return reports
+
+
+def _write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, folder: Path) -> dict[str, Any]:
+    """Write the predictions and, if there are rows to score, the table and the picture. Returns the results."""
     records = dataset.to_list()
     results = _predict(pipe, records, f"Labelling {split}")
     _write_lines(
@@ -76,7 +93,6 @@ def write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, f
         "protocol": protocol(dataset, split, gold),
         "per_sense": per_sense(pairs),
     }
-    write_json(folder / f"{split}_results.json", report)
     (folder / f"{split}_senses.md").write_text(
         sense_table(report["per_sense"], scores["macro_f1"]) + "\n", encoding="utf-8"
     )
@@ -96,7 +112,7 @@ def sense_table(senses: Mapping[str, Mapping[str, float]], macro_f1: float) -> s
     return markdown.table(["Sense", "Precision", "Recall", "F1", "Gold rows", "Predicted"], rows)
 
 
-def write_conll16_output(pipe: Any, request: Request, split: str, path: Path) -> dict[str, Any]:
+def _write_conll16_output(pipe: Any, request: Request, split: str, path: Path) -> dict[str, Any]:
     """Label a CoNLL split's relations of every type, as the official scorer demands. Returns its scores, if any."""
     if request.name != "conll16" or request.scheme != "given":
         return {}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hf_cpkd.corpora import conll16
-from hf_cpkd.corpora.rows import column_key, read_rows
+from hf_cpkd.corpora.rows import Row, column_key, read_rows
 from hf_cpkd.corpora.table import list_cell, text_cell
 from hf_cpkd.corpora.text import ReadOptions, at_line
 
@@ -19,14 +19,24 @@ class Labelled(NamedTuple):
     type: str = ""
 
 
-def read_table(path: Path, options: ReadOptions, columns: Sequence[str]) -> list[Labelled]:
-    """Rows with their senses taken from the first of `columns` that the file has."""
-    rows = []
-    for number, row in read_rows(path, options, [tuple(columns)]):
-        with at_line(path, number):
-            key = next(key for key in map(column_key, columns) if key in row)
-            rows.append(Labelled(number, text_cell(row.get("id")), list(filter(None, list_cell(row, key, None)))))
-    return rows
+def read_gold_table(path: Path, options: ReadOptions) -> list[Labelled]:
+    rows = read_rows(path, options, [("sense", "senses")], "That column holds the gold.")
+    return [_labelled(path, number, row, "sense", "senses") for number, row in rows]
+
+
+def read_system_table(path: Path, options: ReadOptions, column: str | None) -> list[Labelled]:
+    """A system's file often holds the gold too, so its column is never guessed."""
+    advice, labelled = "Name the system's column with --prediction_column.", []
+    for number, row in read_rows(path, options, [column or "label"], advice):
+        if column is None and (rivals := [key for key in row if key.startswith("pred")]):
+            raise ValueError(f"{path} has both the columns 'label' and {rivals[0]!r}. {advice}")
+        labelled.append(_labelled(path, number, row, column_key(column or "label")))
+    return labelled
+
+
+def _labelled(path: Path, number: int, row: Row, key: str, plural_key: str | None = None) -> Labelled:
+    with at_line(path, number):
+        return Labelled(number, text_cell(row.get("id")), list(filter(None, list_cell(row, key, plural_key))))
 
 
 def read_conll16(path: Path, options: ReadOptions) -> list[Labelled]:

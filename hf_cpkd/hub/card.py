@@ -19,6 +19,7 @@ _ROLES = {
     "student": "a CP-KD student, distilled from a teacher",
     "teacher": "a CP-KD teacher, trained with the gold sense as a hint on a share of its rows",
     "baseline": "a connective prompt model, trained with no teacher and no hints",
+    "unknown": "a connective prompt model whose training this card does not record",
 }
 _LOCAL_MODEL, _LOCAL_NOTE = 'model="."', "In the model's folder, with torch and transformers installed:"
 _LDC_REMINDER = (
@@ -154,10 +155,10 @@ def _senses(config: Any) -> str:
 
 
 def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
-    paragraphs = [
-        f"Trained on {training['rows']:,} rows of {corpus['title']}. Left out: {_counts(training['left_out'])}.",
-        corpus["terms"],
-    ]
+    paragraphs = [corpus["terms"]]
+    if "rows" in training:
+        left_out = _counts(training["left_out"])
+        paragraphs.insert(0, f"Trained on {training['rows']:,} rows of {corpus['title']}. Left out: {left_out}.")
     if corpus.get("ldc") or training["from_wsj"]:
         paragraphs.append(_LDC_REMINDER)
     return "\n\n".join(paragraphs)

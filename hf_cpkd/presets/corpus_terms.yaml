@@ -35,3 +35,6 @@ disrpt:
 table:
   title: the author's own data
   terms: The author supplied the data, and this card does not record its licence.
+unknown:
+  title: unrecorded data
+  terms: The model was saved without being trained anew, so this card does not record its data or their licence.

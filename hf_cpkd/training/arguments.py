@@ -20,6 +20,7 @@ _CHOICES = {
     "connective_rule": CONNECTIVE_RULES,
     "gold_rule": GOLD_RULES,
 }
+_FIXED = {"dataloader_drop_last": False, "batch_eval_metrics": False, "eval_do_concat_batches": True}
 _INTERVALS = ("no", "steps", "epoch")
 BEST_MODEL_METRICS = (*SCORE_NAMES, "loss")
 
@@ -88,6 +89,9 @@ class DistillationArguments(TrainingArguments):
                 raise ValueError(f"{name} must be above 0, but got {getattr(self, name)}.")
         if not 0 <= self.learning_rate < math.inf:
             raise ValueError(f"learning_rate must be 0 or more, but got {self.learning_rate}.")
+        for name, needed in _FIXED.items():
+            if getattr(self, name) != needed:
+                raise ValueError(f"{name} must be {needed}: this trainer uses every row, and scores them together.")
         if self.hub_strategy != "end":
             raise ValueError("hub_strategy must be 'end'. The others would upload the teacher and the predictions too.")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers import EvalPrediction
 
 from hf_cpkd.corpora.record import Record
 from hf_cpkd.corpora.table import list_cell, text_cell
@@ -117,3 +118,7 @@ class SortedExamples(list[Example]):
         if isinstance(outputs, tuple):
             return tuple(map(self.in_input_order, outputs))
         return None if outputs is None else outputs[self._positions]
+
+    def prediction_in_input_order(self, found: EvalPrediction) -> EvalPrediction:
+        fields = (found.predictions, found.label_ids, found.inputs, found.losses)
+        return EvalPrediction(*map(self.in_input_order, fields))

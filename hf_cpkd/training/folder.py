@@ -7,14 +7,22 @@ from typing import Any
 
 from hf_cpkd.evaluation.report import REPORT_FILES, write_json
 from hf_cpkd.hub.upload import MODEL_FILES, code_files
+from hf_cpkd.modeling.configuration import ConnectivePromptConfig
 
 MANIFEST, FINISHED = "run.json", "train_results.json"
 TEACHER = "teacher"
 _SPLITS = ("validation", "test", "gentle", "blind")
 _WRITTEN = (
     *(MANIFEST, FINISHED, TEACHER, "adapter", "checkpoint-*", "trainer_state.json", "output.json", *MODEL_FILES),
+    "runs/*/events.out.tfevents.*",
     *(f"{split}_{name}" for split in _SPLITS for name in REPORT_FILES),
 )
+
+
+def _holds_a_run(folder: Path) -> bool:
+    """Whether this package wrote the folder, through the command or through the trainer."""
+    marks = {MANIFEST: b'"train data"', "config.json": ConnectivePromptConfig.model_type.encode()}
+    return any((folder / name).is_file() and mark in (folder / name).read_bytes() for name, mark in marks.items())
 
 
 def files_to_replace(folder: Path, overwrite: bool, inputs: list[Path]) -> list[Path]:
@@ -26,9 +34,14 @@ def files_to_replace(folder: Path, overwrite: bool, inputs: list[Path]) -> list[
     if folder / TEACHER in needed:
         held.remove(folder / TEACHER)
         needed.remove(folder / TEACHER)
+    if held and not _holds_a_run(folder):
+        raise FileExistsError(
+            f"{folder} holds no run, but has files that a run would replace, such as {held[0].name}. "
+            "Move them, or pass another --output_dir."
+        )
     if held and not overwrite:
         raise FileExistsError(
-            f"{folder} already holds a run, or files that a run writes ({', '.join(path.name for path in held[:3])}). "
+            f"{folder} already holds a run. "
             "Pass --overwrite to replace it, --resume_from_checkpoint to finish it, or another --output_dir."
         )
     for path in needed:
@@ -38,9 +51,7 @@ def files_to_replace(folder: Path, overwrite: bool, inputs: list[Path]) -> list[
 
 
 def start(folder: Path, replaced: list[Path], manifest: dict[str, Any]) -> None:
-    # The old manifest goes first, so that a run that is half removed cannot be resumed.
-    (folder / MANIFEST).unlink(missing_ok=True)
-    for path in replaced:
+    for path in (path for path in replaced if path.name != MANIFEST):
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
@@ -65,9 +76,12 @@ def check_resumable(folder: Path, manifest: dict[str, Any], checkpoint: Path | N
         for name in now
         if before.get(name, now[name]) != now[name]
     ]
+    if now["save_only_model"]:
+        changes.append("save_only_model leaves no optimiser state to go on from")
     if changes:
         raise ValueError(
-            f"Cannot resume the run in {folder}: {'; '.join(changes)}. Restore that, or start anew with --overwrite."
+            f"Cannot resume the run in {folder}: {'; '.join(changes)}. Restore that or, to start anew, pass "
+            "--overwrite in place of --resume_from_checkpoint."
         )
 
 

@@ -5,15 +5,17 @@ import gc
 import hashlib
 import json
 import logging
+import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import datasets
 from transformers import AutoTokenizer, PretrainedConfig, pipeline, set_seed
 
 from hf_cpkd import corpora
+from hf_cpkd.corpora import files
 from hf_cpkd.corpora.overlap import overlap_warnings
-from hf_cpkd.evaluation.report import write_conll16_output, write_json, write_report
+from hf_cpkd.evaluation.report import write_json, write_reports
 from hf_cpkd.hub.card import write_card
 from hf_cpkd.hub.upload import Destination
 from hf_cpkd.modeling.configuration import TASK
@@ -22,11 +24,17 @@ from hf_cpkd.training import folder, lora, summary
 from hf_cpkd.training.backbone import prompt_config
 from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.settings import Settings
-from hf_cpkd.training.targets import Targets
-from hf_cpkd.training.teacher import Teacher
 from hf_cpkd.training.trainer import DistillationTrainer
 
 logger = logging.getLogger(__name__)
+
+
+class Stage(NamedTuple):
+    role: str
+    backbone: str
+    folder: Path
+    hint_ratio: float = 0.0
+    teacher: str | None = None
 
 
 class Run:
@@ -41,8 +49,6 @@ class Run:
         named = self.resumes and self.args.resume_from_checkpoint not in ("true", "True")
         checkpoint = Path(self.args.resume_from_checkpoint).resolve() if named else None
         self.checkpoint = None if checkpoint == self.folder else checkpoint
-        self.trains_teacher = self.args.alpha < 1 and not self.options.teacher_model_name_or_path
-        self.teacher_backbone = self.options.teacher_backbone or self.options.model_name_or_path
 
     def execute(self) -> dict[str, float]:
         """Returns the student's scores; in every process but the first, none."""
@@ -50,7 +56,7 @@ class Run:
         destination = Destination.of(self.args) if self.args.push_to_hub else None
         with self.processes.local_main_process_first():
             data = self._load_data()
-            manifest = self.settings.that_decide_the_result() | self._check_models(data) | _digests(data)
+        manifest = self.settings.that_decide_the_result() | self._rehearse(data) | _digests(data)
         if self.resumes:
             folder.check_resumable(self.folder, manifest, self.checkpoint)
         if destination and self.processes.is_main_process:
@@ -60,12 +66,10 @@ class Run:
             folder.start(self.folder, replaced, manifest)
         self.processes.wait_for_everyone()
 
-        teacher = self.options.teacher_model_name_or_path if self.args.alpha < 1 else None
-        if self.trains_teacher:
-            teacher = str(self.folder / folder.TEACHER)
-            hint_ratio = self.request.corpus.hint_ratio if self.args.hint_ratio is None else self.args.hint_ratio
-            self._stage("teacher", self.teacher_backbone, Path(teacher), data, hint_ratio=hint_ratio)
-        self._stage("student", self.options.model_name_or_path, self.folder, data, teacher=teacher)
+        for stage in self._stages():
+            _free_memory()
+            self._train(stage, data)
+        _free_memory()
         if not self.processes.is_main_process:
             return {}
         scores = self._score(data)
@@ -91,97 +95,107 @@ class Run:
                 kept[split] = rows.select(range(min(limit or len(rows), len(rows))))
         for warning in overlap_warnings(kept):
             logger.warning("%s", warning)
-        if "validation" not in kept:
-            logger.warning("With no validation split, the last epoch is kept, not the best.")
+        if left_out := corpora.provenance(data["train"])["left_out"].get("train"):
+            logger.info("Left out of train on loading: %s.", ", ".join(f"{why} ({n})" for why, n in left_out.items()))
         return kept
 
-    def _config(self, backbone: str) -> Any:
+    def _stages(self) -> list[Stage]:
         options = self.options
-        return prompt_config(
-            backbone,
+        student = Stage("student", options.model_name_or_path, self.folder)
+        if self.args.alpha == 1:
+            return [student]
+        if options.teacher_model_name_or_path:
+            return [student._replace(teacher=options.teacher_model_name_or_path)]
+        hint_ratio = self.request.corpus.hint_ratio if self.args.hint_ratio is None else self.args.hint_ratio
+        teacher = Stage(
+            "teacher", options.teacher_backbone or student.backbone, self.folder / folder.TEACHER, hint_ratio
+        )
+        return [teacher, student._replace(teacher=str(teacher.folder))]
+
+    def _trainer(self, stage: Stage, data: dict[str, datasets.Dataset]) -> DistillationTrainer:
+        options, args = self.options, copy.copy(self.args)
+        args.output_dir, args.hint_ratio, args.push_to_hub = str(stage.folder), stage.hint_ratio, False
+        config = prompt_config(
+            stage.backbone,
             options.answer_set or self.request.corpus.answer_set,
             options.template,
             label_set=options.label_set,
             sense_pooling=options.sense_pooling,
             max_seq_length=options.max_seq_length,
         )
-
-    def _check_models(self, data: dict[str, datasets.Dataset]) -> dict[str, Any]:
-        """Load each model once, since the student's fault should not show after the teacher has trained."""
-        config = self._config(self.options.model_name_or_path)
-        records = data["train"].to_list()
-        Targets(config, records, self.args.connective_rule).trainable(records)
-        if "validation" in data:
-            DistillationTrainer.gold(data["validation"].to_list(), config, self.args).require_rows("validation")
-        if teacher := self.options.teacher_model_name_or_path:
-            if "answers" not in PretrainedConfig.get_config_dict(teacher)[0]:
-                raise ValueError(
-                    f"{teacher} is not an hf_cpkd checkpoint, so it is no trained teacher. Pass the `teacher` folder "
-                    "of a run or, to train a teacher from a pretrained model, --teacher_backbone."
-                )
-            hints = Teacher(teacher, None, config).model.config.hints
-            if hints and self.args.hint_ratio not in (None, hints["ratio"]):
-                logger.warning("The teacher was trained with hint_ratio %s, and is read with that.", hints["ratio"])
-        for backbone in {self.options.model_name_or_path, self.teacher_backbone}:
-            RobertaForConnectivePrompt.from_pretrained(backbone, config=self._config(backbone))
-        answers = [(answer["text"], answer["sense"]) for answer in config.answers]
-        return {"answer_set": _digest(answers), "label_set": _digest(config.label_set)}
-
-    def _stage(
-        self,
-        role: str,
-        backbone: str,
-        stage: Path,
-        data: dict[str, datasets.Dataset],
-        teacher: str | None = None,
-        hint_ratio: float = 0.0,
-    ) -> None:
-        if (stage / folder.FINISHED).exists():
-            logger.info("The %s has finished training already.", role)
-            return
-        chosen = self.checkpoint if self.checkpoint and self.checkpoint.parent == stage else None
-        checkpoint = chosen or folder.last_checkpoint(stage)
-        logger.info("Training the %s from %s.", role, checkpoint or backbone)
-        args = copy.copy(self.args)
-        args.output_dir, args.hint_ratio, args.push_to_hub = str(stage), hint_ratio, False
         set_seed(args.seed)
-        model = RobertaForConnectivePrompt.from_pretrained(backbone, config=self._config(backbone))
-        if self.options.use_peft:
-            model = lora.add_lora(model, self.options.lora_r, self.options.lora_alpha, self.options.lora_dropout)
-        trainer = DistillationTrainer(
+        model = RobertaForConnectivePrompt.from_pretrained(stage.backbone, config=config)
+        if options.use_peft:
+            model = lora.add_lora(model, options.lora_r, options.lora_alpha, options.lora_dropout)
+        return DistillationTrainer(
             model,
             args,
-            teacher_model=teacher,
+            teacher_model=stage.teacher,
             train_dataset=data["train"],
             eval_dataset=data.get("validation"),
-            processing_class=AutoTokenizer.from_pretrained(backbone),
+            processing_class=AutoTokenizer.from_pretrained(stage.backbone),
         )
+
+    def _rehearse(self, data: dict[str, datasets.Dataset]) -> dict[str, Any]:
+        """Set up every stage without training it, so that its faults show now. Returns what a resume must match."""
+        given = self.options.teacher_model_name_or_path
+        if given and "answers" not in PretrainedConfig.get_config_dict(given)[0]:
+            raise ValueError(
+                f"{given} is not an hf_cpkd checkpoint, so it is no trained teacher. Pass the `teacher` folder of a "
+                "run or, to train a teacher from a pretrained model, --teacher_backbone."
+            )
+        for stage in self._stages():
+            with tempfile.TemporaryDirectory() as scratch:
+                try:
+                    trainer = self._trainer(stage._replace(folder=Path(scratch), teacher=given and stage.teacher), data)
+                    trainer.create_optimizer_and_scheduler(num_training_steps=1000)
+                except (ImportError, RuntimeError) as error:  # How transformers asks for an optional package.
+                    raise ValueError(f"Cannot set up training: {error}") from error
+            if stage.hint_ratio:
+                trainer.get_train_dataloader()  # Refuses a hint that does not fit.
+        if given and self.args.hint_ratio not in (None, trainer.hints.ratio):
+            logger.warning("The teacher was trained with hint_ratio %s, and is read with that.", trainer.hints.ratio)
+        config = trainer.model.config
+        return {
+            "answer_set": _digest([(answer["text"], answer["sense"]) for answer in config.answers]),
+            "label_set": _digest(config.label_set),
+            "teacher weights": given and files.digest(sorted(Path(given).glob("*.safetensors"))),
+        }
+
+    def _train(self, stage: Stage, data: dict[str, datasets.Dataset]) -> None:
+        if (stage.folder / folder.FINISHED).exists():
+            logger.info("The %s has finished training already.", stage.role)
+            return
+        chosen = self.checkpoint if self.checkpoint and self.checkpoint.parent == stage.folder else None
+        checkpoint = chosen or folder.last_checkpoint(stage.folder)
+        logger.info("Training the %s from %s.", stage.role, checkpoint or stage.backbone)
+        trainer = self._trainer(stage, data)
         output = trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
         trainer.save_model()
         trainer.save_state()
-        if args.should_save:
-            write_json(stage / folder.FINISHED, summary.describe(trainer) | output.metrics)
+        if self.args.should_save:
+            write_json(stage.folder / folder.FINISHED, summary.describe(trainer) | output.metrics)
         self.processes.wait_for_everyone()
-        # The trainer is in reference cycles, and its weights and optimiser must go before the next stage's come.
-        accelerator = trainer.accelerator
-        del trainer, model
-        accelerator.free_memory()
-        gc.collect()
-        release_freed_memory()
+        trainer.accelerator.free_memory()
 
     def _score(self, data: dict[str, datasets.Dataset]) -> dict[str, float]:
         """Score the saved student as its users will run it: through the pipeline, in fp32."""
         model = RobertaForConnectivePrompt.from_pretrained(self.folder).to(self.args.device)
         pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(self.folder), device=self.args.device)
-        reports = []
-        for split in (split for split in data if split != "train"):
-            gold = DistillationTrainer.gold(data[split].to_list(), model.config, self.args)
-            reports.append(write_report(pipe, data[split], split, gold, self.folder))
-            output = self.folder / ("output.json" if split == "test" else f"{split}_output.json")
-            write_conll16_output(pipe, self.request, split, output)
-        training = json.loads((self.folder / folder.FINISHED).read_bytes())
-        write_card(self.folder, model.config, training, list(filter(None, reports)))
+        splits = {
+            split: (rows, DistillationTrainer.gold(rows.to_list(), model.config, self.args))
+            for split, rows in data.items()
+            if split != "train"
+        }
+        reports = write_reports(pipe, self.request, splits, self.folder)
+        write_card(self.folder, model.config, json.loads((self.folder / folder.FINISHED).read_bytes()), reports)
         return {name: value for report in reports for name, value in report.items() if isinstance(value, float)}
+
+
+def _free_memory() -> None:
+    """A trainer is in reference cycles, and its weights and optimiser must go before the next one's come."""
+    gc.collect()
+    release_freed_memory()
 
 
 def _digest(content: Any) -> str:

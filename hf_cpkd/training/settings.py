@@ -4,8 +4,6 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from transformers.integrations import get_reporting_integration_callbacks
-
 from hf_cpkd.corpora.arguments import CorpusArguments, flag
 from hf_cpkd.presets import LABEL_SETS, TEMPLATES
 from hf_cpkd.presets.files import bundled_names
@@ -66,7 +64,6 @@ class Settings:
             raise ValueError("A run always trains. To score a trained model, use `hf-cpkd evaluate`.")
         if (self.training.metric_for_best_model or "loss").removeprefix("eval_") not in BEST_MODEL_METRICS:
             raise ValueError(f"--metric_for_best_model must be one of {', '.join(BEST_MODEL_METRICS)}.")
-        get_reporting_integration_callbacks(self.training.report_to)  # Refuses an unknown name.
 
     def that_decide_the_result(self) -> dict[str, Any]:
         values = dataclasses.asdict(self.run) | self.training.to_dict() | {"processes": self.training.world_size}

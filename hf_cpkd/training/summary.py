@@ -23,6 +23,8 @@ def _kept_step(trainer: Any) -> int:
 def describe(trainer: Any) -> dict[str, Any]:
     """What was trained, on what and how. Holds no path and no text of the corpus."""
     args, state, hints = trainer.args, trainer.state, trainer.hints
+    if not state.global_step:
+        return {"role": "unknown", "corpus": "unknown", "from_wsj": False, "settings": {}}
     settings: dict[str, Any] = {}
     if trainer.distils:
         settings |= {name: getattr(args, name) for name in ("alpha", "temperature", "kl_direction")}
@@ -54,7 +56,10 @@ def describe(trainer: Any) -> dict[str, Any]:
 
 def validation_results(trainer: Any) -> list[dict[str, Any]]:
     """The scores that the kept model got during training, in the form of a results file."""
-    logs = [log for log in trainer.state.log_history if log["step"] == _kept_step(trainer) and "eval_accuracy" in log]
+    history = trainer.state.log_history
+    # What is logged after the end of training may come from any dataset.
+    end = next((index for index, log in enumerate(history) if "train_runtime" in log), 0)
+    logs = [log for log in history[:end] if log["step"] == _kept_step(trainer) and "eval_accuracy" in log]
     if not logs or trainer.args.eval_strategy == "no":
         return []
     dataset = trainer.eval_dataset

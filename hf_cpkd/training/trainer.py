@@ -58,7 +58,7 @@ class DistillationTrainer(Trainer):
 
     def __init__(
         self,
-        model: Any,
+        model: Any = None,
         args: DistillationArguments | None = None,
         *,
         teacher_model: Any = None,
@@ -71,8 +71,8 @@ class DistillationTrainer(Trainer):
         args = copy.copy(args or DistillationArguments())
         if not isinstance(args, DistillationArguments):
             raise ValueError(f"args must be hf_cpkd.DistillationArguments, but is {type(args).__name__}.")
-        if isinstance(model, str):
-            raise ValueError("model must be a RobertaForConnectivePrompt, not its name. Load it with from_pretrained.")
+        if not isinstance(model, torch.nn.Module):
+            raise ValueError("model must be a loaded RobertaForConnectivePrompt, not a name or a model_init.")
         config = model.config
         require_prompt_config(config, "The model")
         self.encoder = config.prompt_encoder(processing_class)
@@ -175,6 +175,11 @@ class DistillationTrainer(Trainer):
             len(self.train_records),
             "".join(f"; left out {count}: {reason}" for reason, count in self.left_out.items()),
         )
+        trained_labels = set(map(self.targets.label, self.train_records))
+        if unseen := [label for label in self.model.config.label2id if label not in trained_labels]:
+            logger.warning("No training row has the sense %s.", ", ".join(unseen))
+        if not self.args.load_best_model_at_end:
+            logger.info("The last epoch will be kept: keeping the best needs validation and saving at the same steps.")
         self.model.config.hints = dataclasses.asdict(Hints() if self.distils else self.hints)
         output = super().train(*args, **kwargs)
         # accelerate leaves its autocast around `forward`, and prediction is to be in fp32.
@@ -252,7 +257,13 @@ class DistillationTrainer(Trainer):
         """Puts the outputs back in input order, and adds the four scores."""
         examples, config = dataloader.dataset, self.model.config
         assert isinstance(examples, SortedExamples)
-        output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
+        compute_metrics = self.compute_metrics  # type: ignore[has-type]
+        if compute_metrics:
+            self.compute_metrics = lambda found: compute_metrics(examples.prediction_in_input_order(found))
+        try:
+            output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
+        finally:
+            self.compute_metrics = compute_metrics
         predictions, label_ids = map(examples.in_input_order, (output.predictions, output.label_ids))
         logits = predictions[0] if isinstance(predictions, tuple) else predictions
         gold = self.gold(examples.records, config, self.args)

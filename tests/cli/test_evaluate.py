@@ -78,4 +78,8 @@ def test_a_conll_run_writes_valid_output_also_without_senses(cli, toy_flags, tmp
         cli("score", "--format", "conll16", gold, folder / "output.json").out for folder in (run, tmp_path / "blind")
     ]
     assert scores[0] == scores[1]
+    assert json.loads(scores[0]) == read_json(run / "test_results.json")["conll16"]
     assert json.loads(scores[0])["all"]["rows"] == 8
+
+    cli("evaluate", "--model", run, "--dataset_name", "conll16", "--test_file", blind, "--output_dir", run)
+    assert sorted(path.name for path in run.glob("test_*")) == ["test_predictions.jsonl"]

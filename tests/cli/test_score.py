@@ -42,11 +42,17 @@ def test_two_systems_are_compared(score):
         (SYSTEM.replace("c;", "a;"), "line 3: each row needs an id of its own"),
         (SYSTEM.replace("Contingency.Cause", ""), "line 3: a prediction is exactly one sense"),
         ("label\nEntRel", "has 3 rows and"),
-        ("id,guess\na,EntRel", "no column 'label', only 'id', 'guess'"),
+        ("id,sense,guess\na,EntRel,NoRel", "no column 'label', only 'id', 'sense', 'guess'"),
+        ("id,label,prediction\na,EntRel,NoRel", "both the columns 'label' and 'prediction'"),
     ],
 )
 def test_predictions_that_do_not_fit(score, system, message):
     score(GOLD, system, error=message)
+
+
+def test_gold_and_predictions_in_one_file(cli, tmp_path):
+    (path := tmp_path / "a.csv").write_text("sense,guess\nEntRel,NoRel\nNoRel,NoRel")
+    assert json.loads(cli("score", path, path, "--prediction_column", "Guess").out)["accuracy"] == 0.5
 
 
 def test_two_conll_systems_are_compared(cli, tmp_path):

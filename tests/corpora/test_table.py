@@ -77,6 +77,11 @@ def test_other_column_names(tmp_path):
     assert read(tmp_path / "a.csv", columns={"arg1": "first", "arg2": "second", "sense": "label"}) == ROWS
 
 
+def test_an_ignored_column_and_an_own_sense_listed_twice(tmp_path):
+    (tmp_path / "a.csv").write_text(",arg1,arg2,type,sense\n0,a,b,news,Grund;grund")
+    assert read(tmp_path / "a.csv", columns={"type": ""})[0]["senses"] == ["Grund"]
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_is_named_and_never_guessed(tmp_path, encoding):
     (tmp_path / "a.csv").write_bytes(CLEAN.encode(encoding))
@@ -92,6 +97,10 @@ def test_another_encoding_is_named_and_never_guessed(tmp_path, encoding):
         ("a.csv", "arg1,arg2,ARG1\na,b,c", "line 1: the column 'arg1' is there twice"),
         ("a.csv", "arg1,arg2\na,b\nwell, a,b", "line 3: 3 cells under 2 headers"),
         ("a.csv", 'arg1,arg2\n"x\ny",b\na,', "line 4: arg2 is empty"),
+        ("a.csv", "arg1,arg2,sense\na,b,\nwell, a,b,", "line 3: 4 cells under 3 headers"),
+        ("a.csv", "arg1,arg2,sense\na b,Temporal", "line 2: 2 cells under 3 headers"),
+        ("a.csv", "arg1,arg2,type\na,b,news", "line 2: 'news' is not a relation type.*--type_column ''"),
+        ("a.jsonl", '{"arg1": "a", "arg2": "\\ud83d"}', "line 1: .*surrogates"),
         ("a.csv", 'arg1,arg2\n"a,b\nc,d', "line 2: the quoting is broken"),
         ("a.csv", "id,arg1,arg2\n1,a,b\n1,c,d", "The id '1' is twice in"),
         ("a.csv", "arg1,arg2\n", "has no rows"),
@@ -126,7 +135,7 @@ def test_without_documents_equal_pairs_stay_on_one_side(tmp_path):
 
 
 def test_two_files_for_one_split_are_not_merged(tmp_path):
-    for name in ("train.jsonl", "old_train.jsonl"):
+    for name in ("train_v1.jsonl", "train_v2.jsonl"):
         write_jsonl(tmp_path / name, ROWS)
-    with pytest.raises(ValueError, match="both old_train.jsonl and train.jsonl could be the train split"):
+    with pytest.raises(ValueError, match="both train_v1.jsonl and train_v2.jsonl could be the train split"):
         load_corpus("table", tmp_path)

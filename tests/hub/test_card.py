@@ -25,8 +25,19 @@ def test_the_card_is_filled_from_the_run(trained, toy_corpus):
 
 
 def test_wall_street_journal_rows_bring_the_ldc_reminder(make_trainer, tmp_path):
-    make_trainer(train_dataset=[row | {"doc_id": "wsj_0201"} for row in tiny.toy_records(4)]).save_model()
+    trainer = make_trainer(train_dataset=[row | {"doc_id": "wsj_0201"} for row in tiny.toy_records(4)])
+    trainer.train()
+    trainer.save_model()
     assert "LDC licence" in (tmp_path / "out/README.md").read_text()
+
+
+def test_a_card_claims_no_training_and_no_scores_that_it_did_not_see(make_trainer, tmp_path):
+    trainer = make_trainer(eval_dataset=tiny.toy_records(8))
+    trainer.evaluate(tiny.toy_records(3, seed=1))
+    trainer.save_model()
+    card = ModelCard.load(tmp_path / "out/README.md")
+    assert card.data.eval_results is None
+    assert "Trained on" not in card.text
 
 
 def test_a_users_names_stay_text(make_trainer, backbone, tmp_path):

@@ -87,6 +87,12 @@ def test_a_missing_weights_file_is_refused(copy, load):
         load(str(copy))
 
 
+def test_weights_of_another_shape_are_refused(copy):
+    (copy / "config.json").write_text(json.dumps(read_json(copy / "config.json") | {"intermediate_size": 8}))
+    with pytest.raises(ValueError, match="lacks weights of the right name and shape.*dense"):
+        RobertaForConnectivePrompt.from_pretrained(copy)
+
+
 def test_a_backbone_without_its_lm_head_is_refused(backbone, tmp_path):
     shutil.copytree(backbone, tmp_path, dirs_exist_ok=True)
     RobertaModel.from_pretrained(backbone).save_pretrained(tmp_path)

@@ -49,3 +49,11 @@ def test_changed_data_is_refused_by_name(cli, resume, toy_corpus, tmp_path):
     train = shutil.copytree(toy_corpus, tmp_path / "edited") / "train.jsonl"
     train.write_text(train.read_text().replace("lake", "pond", 1))
     cli(*resume, "--data_dir", train.parent, error="train data was")
+
+
+def test_a_changed_teacher_is_refused(cli, toy_flags, trained, tmp_path):
+    teacher = shutil.copytree(trained / "teacher", tmp_path / "teacher")
+    command = [*toy_flags, "--output_dir", tmp_path / "run", "--teacher_model_name_or_path", teacher]
+    cli(*command)
+    shutil.copy(trained / "model.safetensors", teacher)
+    cli(*command, "--resume_from_checkpoint", error="teacher weights was")

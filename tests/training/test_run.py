@@ -96,7 +96,7 @@ def test_overwrite_replaces_the_run_and_keeps_the_users_files_and_the_teacher_in
     ("flags", "message"),
     [
         ("--lerning_rate 1", "unknown flag --lerning_rate. Did you mean --learning_rate?"),
-        ("--temper 2", "unknown flag --temper. Did you mean --temperature?"),
+        ("--temperat 2", "unknown flag --temperat. Did you mean --temperature?"),
         ("--alpha two", "invalid float value"),
         ("--data_dir /no/such/folder", "/no/such/folder does not exist"),
         ("--dataset_name gdtb", "Found no GUM repository"),
@@ -108,6 +108,10 @@ def test_overwrite_replaces_the_run_and_keeps_the_users_files_and_the_teacher_in
         ("--max_train_samples 0", "must be 1 or more"),
         ("--metric_for_best_model f1", "must be one of accuracy"),
         ("--report_to tensorbored", "tensorbored"),
+        ("--report_to wandb", "wandb"),
+        ("--use_peft --lora_dropout 2", "dropout"),
+        ("--max_seq_length 6 --hint_ratio 1", "no room"),
+        ("--dataloader_drop_last", "dataloader_drop_last must be False"),
         ("--resume_from_checkpoint", "holds no run to resume"),
         ("--push_to_hub", "needs a token"),
         ("--push_to_hub --hub_model_id a/b/c", "not a repository name"),
@@ -125,6 +129,12 @@ def test_mistakes_get_one_message_before_any_training(
         error=message,
     )
     assert not (tmp_path / "out").exists()
+
+
+def test_overwrite_spares_a_folder_that_holds_no_run(cli, toy_flags, tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    cli(*toy_flags, "--output_dir", tmp_path, "--overwrite", error="holds no run, but has files")
+    assert (tmp_path / "README.md").read_text() == "mine"
 
 
 def test_a_diverging_run_stops_with_a_message(cli, toy_flags, tmp_path):

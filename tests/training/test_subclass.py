@@ -3,6 +3,7 @@ import json
 import sys
 
 import pytest
+from peft import LoraConfig, get_peft_model
 from transformers import pipeline
 
 import hf_cpkd
@@ -43,12 +44,28 @@ class SenseTrainer(hf_cpkd.DistillationTrainer):
         return terms | {"loss": terms["loss"] + sense_loss, "sense_loss": sense_loss}
 
 
-@pytest.fixture
-def mixed_class(tmp_path, monkeypatch):
-    (tmp_path / "models.py").write_text(MODEL)
-    monkeypatch.syspath_prepend(tmp_path)
-    yield importlib.import_module("models").Mixed
+@pytest.fixture(scope="module")
+def mixed_class(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("researcher")
+    (folder / "models.py").write_text(MODEL)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        yield importlib.import_module("models").Mixed
     del sys.modules["models"]
+
+
+@pytest.mark.parametrize("saved_whole", [["mix"], None])
+def test_a_subclasss_adapter_never_loads_with_a_random_layer(
+    mixed_class, make_trainer, backbone, tmp_path, saved_whole
+):
+    model = mixed_class.from_pretrained(backbone, config=hf_cpkd.prompt_config(backbone))
+    make_trainer(get_peft_model(model, LoraConfig(target_modules=["query"], modules_to_save=saved_whole))).save_model()
+    if saved_whole:
+        adapter, merged = (mixed_class.from_pretrained(tmp_path / name) for name in ("out/adapter", "out"))
+        assert adapter.mix.weight.equal(merged.mix.weight)
+    else:
+        with pytest.raises(ValueError, match="lacks weights.*mix"):
+            mixed_class.from_pretrained(tmp_path / "out/adapter")
 
 
 def test_a_researchers_subclasses_train_save_and_load_remotely(

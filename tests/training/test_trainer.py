@@ -147,7 +147,7 @@ def test_predictions_keep_input_order_and_unanswerable_rows_are_errors(make_trai
     ]
     model = hf_cpkd.RobertaForConnectivePrompt.from_pretrained(trained)
     trainer = make_trainer(
-        model, per_device_eval_batch_size=3, compute_metrics=lambda found: {"n": len(found.label_ids)}
+        model, per_device_eval_batch_size=3, compute_metrics=lambda found: {"second": found.label_ids[1]}
     )
     output = trainer.predict(Dataset.from_list(records))
     ranked = pipe(records)
@@ -157,7 +157,7 @@ def test_predictions_keep_input_order_and_unanswerable_rows_are_errors(make_trai
     )
     assert output.label_ids[:18].tolist() == output.predictions.argmax(-1)[:18].tolist()
     assert output.metrics["test_accuracy"] == 18 / 19
-    assert output.metrics["test_n"] == 20
+    assert output.metrics["test_second"] == model.config.label2id["Comparison.Contrast"]
 
 
 def test_the_best_epoch_is_kept_with_only_the_last_checkpoint_beside_it(make_trainer, tmp_path):
