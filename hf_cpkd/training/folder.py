@@ -50,33 +50,38 @@ def files_to_replace(folder: Path, overwrite: bool, inputs: list[Path]) -> list[
     return held
 
 
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
 def start(folder: Path, replaced: list[Path], manifest: dict[str, Any]) -> None:
     for path in (path for path in replaced if path.name != MANIFEST):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
+        remove(path)
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / MANIFEST, manifest)
+
+
+def changes_since(before: dict[str, Any], settings: dict[str, Any]) -> list[str]:
+    """How `settings` differ from stored ones. A setting that only one side has came with another transformers."""
+    now = json.loads(json.dumps(settings))
+    changed = [name for name in now if before.get(name, now[name]) != now[name]]
+    return [f"{name} was {before[name]!r:.60} and is now {now[name]!r:.60}" for name in changed]
 
 
 def check_resumable(folder: Path, manifest: dict[str, Any], checkpoint: Path | None) -> None:
     """Refuse to resume a run with other data or settings than it began with."""
     if not (folder / MANIFEST).is_file():
         raise FileNotFoundError(f"{folder} holds no run to resume. Leave out --resume_from_checkpoint to start one.")
-    if checkpoint and not (checkpoint.parent in (folder, folder / TEACHER) and _is_whole(checkpoint)):
+    if checkpoint and not (checkpoint.parent in (folder, folder / TEACHER) and _can_go_on_from(checkpoint)):
         raise ValueError(
             f"{checkpoint} is not a whole checkpoint of the run in {folder}. "
             "Pass --resume_from_checkpoint alone to go on from the last one."
         )
-    before, now = json.loads((folder / MANIFEST).read_bytes()), json.loads(json.dumps(manifest))
-    # A setting that only one side has came with another version of transformers.
-    changes = [
-        f"{name} was {before[name]!r:.60} and is now {now[name]!r:.60}"
-        for name in now
-        if before.get(name, now[name]) != now[name]
-    ]
-    if now["save_only_model"]:
+    changes = changes_since(json.loads((folder / MANIFEST).read_bytes()), manifest)
+    if manifest["save_only_model"]:
         changes.append("save_only_model leaves no optimiser state to go on from")
     if changes:
         raise ValueError(
@@ -85,15 +90,17 @@ def check_resumable(folder: Path, manifest: dict[str, Any], checkpoint: Path | N
         )
 
 
-def _is_whole(checkpoint: Path) -> bool:
-    """Trainer writes its state last, so a checkpoint that was cut short has none that parses."""
+def _can_go_on_from(checkpoint: Path) -> bool:
+    # Trainer writes its state last, so a checkpoint that was cut short has none that parses.
     try:
-        json.loads((checkpoint / "trainer_state.json").read_bytes())
+        state = json.loads((checkpoint / "trainer_state.json").read_bytes())
     except (OSError, ValueError):
         return False
-    return True
+    # Trainer forgets that it had stopped early, and would train on. From the best checkpoint it stops again.
+    stopped = state["stateful_callbacks"]["TrainerControl"]["args"]["should_training_stop"]
+    return not stopped or state["global_step"] >= state["max_steps"]
 
 
 def last_checkpoint(stage: Path) -> Path | None:
-    whole = filter(_is_whole, stage.glob("checkpoint-[0-9]*"))
-    return max(whole, key=lambda path: int(path.name.split("-")[1]), default=None)
+    usable = filter(_can_go_on_from, stage.glob("checkpoint-[0-9]*"))
+    return max(usable, key=lambda path: int(path.name.split("-")[1]), default=None)

@@ -2,6 +2,7 @@ import shutil
 import signal
 
 import pytest
+from transformers import EarlyStoppingCallback
 
 from tests.support.checks import ROOT, assert_same_weights, python, read_json
 
@@ -57,3 +58,16 @@ def test_a_changed_teacher_is_refused(cli, toy_flags, trained, tmp_path):
     cli(*command)
     shutil.copy(trained / "model.safetensors", teacher)
     cli(*command, "--resume_from_checkpoint", error="teacher weights was")
+
+
+def test_a_run_interrupted_as_it_stops_early_stops_there_again(cli, toy_flags, tmp_path, monkeypatch):
+    def interrupt(self, args, state, control, **kwargs):
+        if control.should_training_stop:
+            raise KeyboardInterrupt
+
+    flags = ["--alpha", 1, "--learning_rate", 0, "--num_train_epochs", 9, "--early_stopping_patience", 2]
+    with monkeypatch.context() as patch:
+        patch.setattr(EarlyStoppingCallback, "on_save", interrupt)
+        cli(*toy_flags, *flags, "--output_dir", tmp_path, error="Interrupted")
+    cli(*toy_flags, *flags, "--output_dir", tmp_path, "--resume_from_checkpoint")
+    assert read_json(tmp_path / "trainer_state.json")["epoch"] == 3
