@@ -18,6 +18,7 @@ COMMANDS = {
     "evaluate": "score a model on a split of a corpus",
     "score": "score the predictions of any system, or compare two systems",
     "corpus": "count the rows of a corpus, or write it as Parquet",
+    "sweep": "run a grid of settings, seeds and folds, and tabulate the scores",
     "push": "upload a trained model to the Hugging Face Hub",
 }
 _USAGE = "usage: hf-cpkd COMMAND [--help]\n\n" + "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())

@@ -1,13 +1,13 @@
 """Train a hinted teacher, distil a student from it, and score the student."""
 
-import json
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
+from hf_cpkd import presets
 from hf_cpkd.cli.parsing import Parser, check_model_source, fill, print_json
 from hf_cpkd.corpora.arguments import CorpusArguments
-from hf_cpkd.presets.files import bundled_names, read_preset
+from hf_cpkd.presets.files import bundled_names
 from hf_cpkd.training import lora
 from hf_cpkd.training.arguments import DistillationArguments
 from hf_cpkd.training.run import Run
@@ -53,12 +53,7 @@ def parse(argv: Sequence[str]) -> Settings:
 
 def _recipe_flags(parser: Parser, recipe: str) -> list[str]:
     """A recipe as flags, so that its values are checked and converted just as theirs are."""
-    flags = []
-    for name, value in read_preset("recipes", recipe, "recipe").items():
-        if parser.action(name) is None:
-            raise ValueError(f"The recipe {recipe} has the unknown key {name!r}. {parser.nearest(name)}")
-        if isinstance(value, list):
-            flags += [f"--{name}", *map(str, value)]
-        elif value not in (None, "", "null", "~"):
-            flags.append(f"--{name}={json.dumps(value) if isinstance(value, dict) else value}")
-    return flags
+    values = presets.load_recipe(recipe)
+    if unknown := [name for name in values if parser.action(name) is None]:
+        raise ValueError(f"The recipe {recipe} has the unknown key {unknown[0]!r}. {parser.nearest(unknown[0])}")
+    return presets.as_flags(values)

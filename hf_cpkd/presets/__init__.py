@@ -1,12 +1,13 @@
 """Answer sets, label sets, templates and recipes: bundled ones by name, or a user's own."""
 
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hf_cpkd.presets.files import FOLDER, read_file, read_preset
+from hf_cpkd.presets.files import FOLDER, bundled_names, read_file, read_preset
 from hf_cpkd.presets.spelling import spell_sense
 
 AnswerSetSource = str | os.PathLike[str] | Mapping[str, Sequence[str]]
@@ -82,3 +83,24 @@ def load_template(source: str) -> str:
             "or your own, such as '{arg1}, <mask> {arg2}'."
         )
     return TEMPLATES.get(source, source)
+
+
+def load_recipe(source: str) -> dict[str, Any]:
+    """A recipe's flags with their values, over those of the bundled recipe that it `extends`."""
+    values = read_preset("recipes", source, "recipe")
+    if (parent := values.pop("extends", None)) is None:
+        return values
+    if parent not in (names := bundled_names("recipes")):
+        raise ValueError(f"The recipe {source} extends {parent!r}, but can extend only one of {', '.join(names)}.")
+    return load_recipe(parent) | values
+
+
+def as_flags(values: Mapping[str, Any]) -> list[str]:
+    """The values of a recipe or a sweep as a command line. An empty value leaves its flag out."""
+    flags = []
+    for name, value in values.items():
+        if isinstance(value, list):
+            flags += [f"--{name}", *map(str, value)]
+        elif value not in (None, "", "null", "~"):
+            flags.append(f"--{name}={json.dumps(value) if isinstance(value, dict) else value}")
+    return flags

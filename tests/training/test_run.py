@@ -6,6 +6,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from transformers import pipeline
 
 from hf_cpkd.cli.distill import parse
+from hf_cpkd.presets.files import bundled_names
 from hf_cpkd.training.trainer import DistillationTrainer
 from tests.support import tiny
 from tests.support.checks import ROOT, assert_same_weights, python, read_json, read_jsonl
@@ -171,3 +172,13 @@ def test_bad_recipes(cli, tmp_path):
     cli("distill", tmp_path / "r.yaml", error="unknown key 'tempreature'. Did you mean --temperature?")
     cli("distill", "dmeo", error="Unknown recipe 'dmeo'")
     cli("distill", error="Name a corpus")
+
+
+@pytest.mark.parametrize("name", [name for name in bundled_names("recipes") if name.startswith("cpkd-")])
+def test_the_papers_recipes(name):
+    settings = parse([name])
+    args = settings.training
+    assert settings.corpus.dataset_name == name.split("-")[1]
+    assert settings.run.model_name_or_path.endswith("-large") == name.endswith("-large")
+    assert (settings.run.label_set == "pdtb-top") == ("-top" in name)
+    assert (args.learning_rate, args.seed, args.hint_ratio) == (1e-5, 20221026, 0.4 if "conll" in name else 0.1)

@@ -1,0 +1,69 @@
+"""Run a grid of settings, seeds and folds, and tabulate the scores. Other flags of `distill` apply to every cell."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from hf_cpkd.cli import distill
+from hf_cpkd.cli.parsing import Parser
+from hf_cpkd.corpora.catalog import CORPORA
+from hf_cpkd.presets.files import bundled_names
+from hf_cpkd.sweep.plan import Row, read_sweep
+from hf_cpkd.sweep.runner import Runner
+from hf_cpkd.sweep.tables import write_tables
+
+logger = logging.getLogger(__name__)
+
+# With any other flag, the runs are no longer the paper's.
+_SAME_PROTOCOL = ("--encoding", "--bf16", "--fp16", "--use_cpu", "--disable_tqdm", "--report_to", "--log")
+
+
+def main(argv: Sequence[str]) -> None:
+    parser = Parser("sweep", __doc__, usage="SWEEP --output_dir DIR [flags]")
+    parser.add_argument("sweep", help=f"A YAML or JSON file, or one of: {', '.join(bundled_names('sweeps'))}.")
+    parser.add_argument("--output_dir", required=True, type=Path, help="Where the cells and the tables go.")
+    parser.add_argument("--data_dir", nargs="+", default=[], help="A path or, for several corpora, NAME=PATH for each.")
+    parser.add_argument("--keep_weights", action="store_true", help="Keep every student and teacher.")
+    flags, overrides = parser.parse_known_args(argv)
+    if overrides and not overrides[0].startswith("--"):
+        raise ValueError(f"Unexpected {overrides[0]!r}. Name the sweep first, and then the flags.")
+    rows = _with_data(read_sweep(flags.sweep), flags.data_dir, overrides)
+    if any(row.paper for row in rows) and (
+        changed := [f for f in overrides if f[:2] == "--" and not f.startswith(_SAME_PROTOCOL)]
+    ):
+        logger.info("With %s these are not the paper's runs, so its figures are left out.", changed[0])
+        rows = [row._replace(paper={}) for row in rows]
+    cells = [cell for row in rows for cell in row.cells]
+    runner = Runner(cells, distill.parse, flags.output_dir.resolve(), flags.keep_weights)
+    logger.info("%d of %d cells have results already.", len(cells) - len(runner.pending), len(cells))
+    flags.output_dir.mkdir(parents=True, exist_ok=True)
+    with redirect_stdout(sys.stderr):  # Trainer prints its log.
+        failures = runner.run()
+    print(write_tables(rows, flags.output_dir))
+    if failures:
+        listed = "".join(f"\n  {name}: {error}" for name, error in failures.items())
+        raise ValueError(f"{len(failures)} of {len(cells)} cells failed. Run the sweep again to retry them.{listed}")
+
+
+def _with_data(rows: Sequence[Row], data_dirs: Sequence[str], overrides: Sequence[str]) -> list[Row]:
+    """The rows with the user's flags and data. Given corpora by name, the rows of other corpora are left out."""
+    named = {name: path for name, _, path in (entry.partition("=") for entry in data_dirs) if name in CORPORA and path}
+    corpora = [distill.parse([*row.cells[0].argv, *overrides]).corpus.request().name for row in rows]
+    if len(named) < len(data_dirs) and (len(data_dirs) > 1 or len(set(corpora)) > 1):
+        raise ValueError(
+            f"Pass --data_dir {' '.join(f'{name}=PATH' for name in dict.fromkeys(corpora))}, or some of them."
+        )
+    kept = []
+    for row, corpus in zip(rows, corpora, strict=True):
+        if named and corpus not in named:
+            logger.warning("Leaving out %s: --data_dir has no %s.", row.name, corpus)
+            continue
+        extra = [*overrides, *(f"--data_dir={named.get(corpus, path)}" for path in data_dirs[:1])]
+        kept.append(
+            row._replace(seeds=[[cell._replace(argv=[*cell.argv, *extra]) for cell in cells] for cells in row.seeds])
+        )
+    if not kept:
+        raise ValueError(f"--data_dir names none of the sweep's corpora ({', '.join(dict.fromkeys(corpora))}).")
+    return kept

@@ -1,0 +1,2 @@
+extends: cpkd-pdtb3-second
+model_name_or_path: FacebookAI/roberta-large

@@ -1,0 +1,2 @@
+extends: cpkd-pdtb3-top
+model_name_or_path: FacebookAI/roberta-large

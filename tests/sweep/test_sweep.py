@@ -1,0 +1,128 @@
+import csv
+import json
+import statistics
+
+import pytest
+
+from hf_cpkd.cli import distill
+from hf_cpkd.presets.files import bundled_names
+from hf_cpkd.sweep.plan import read_sweep
+from hf_cpkd.training.trainer import DistillationTrainer
+from tests.support import corpora
+from tests.support.checks import assert_same_weights, read_json
+
+
+@pytest.fixture
+def sweep(cli, toy_flags, tmp_path):
+    def run(content, *flags, error=None):
+        (tmp_path / "s.json").write_text(json.dumps(content))
+        common = [*toy_flags[1:], "--num_train_epochs", 1, "--output_dir", tmp_path / "out"]
+        return cli("sweep", tmp_path / "s.json", *common, *flags, error=error)
+
+    return run
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    """The role of each model that is trained."""
+    roles, train = [], DistillationTrainer.train
+
+    def record(trainer, **kwargs):
+        roles.append("student" if trainer.distils else "teacher" if trainer.hints.ratio else "baseline")
+        return train(trainer, **kwargs)
+
+    monkeypatch.setattr(DistillationTrainer, "train", record)
+    monkeypatch.setattr("hf_cpkd.evaluation.report.draw_confusion", lambda *args: None)  # Most of a tiny run's time.
+    return roles
+
+
+def table(folder):
+    with (folder / "results.csv").open() as file:
+        return {(row["row"], row["score"]): row for row in csv.DictReader(file)}
+
+
+@pytest.mark.parametrize("name", bundled_names("sweeps"))
+def test_every_cell_of_a_bundled_sweep_is_valid(name):
+    rows = read_sweep(name)
+    cells = [cell for row in rows for cell in row.cells]
+    assert len({cell.name for cell in cells}) == len(cells)
+    assert all(distill.parse(cell.argv).training.connective_rule == "paper" for cell in cells)
+    assert {score for row in rows for score in row.paper} <= {"test_accuracy", "test_macro_f1", "blind_accuracy"}
+
+
+def test_teachers_are_shared_and_finished_cells_skipped(sweep, trainings, tmp_path):
+    content = {"systems": {"=A & b_c": {}}, "grid": {"alpha": [0.3, 0.6], "temperature": [2]}, "seeds": [1, 2]}
+    printed = sweep(content).out
+    assert trainings == ["teacher", "student", "student"] * 2
+    out = tmp_path / "out"
+    assert not [*out.rglob("*.safetensors"), *out.rglob("*.pt")]
+    scores = [100 * read_json(path)["test_accuracy"] for path in out.glob("*alpha-0.3*/*/test_results.json")]
+    row = table(out)["'=A & b_c, alpha=0.3, temperature=2", "test_accuracy"]
+    assert (float(row["mean"]), float(row["spread"])) == pytest.approx(
+        (statistics.mean(scores), statistics.stdev(scores))
+    )
+    assert r"=A \& b\_c, alpha=0.3, temperature=2 & 2 of 2 &" in (out / "results.tex").read_text()
+    assert printed == (out / "results.md").read_text()
+    assert (out / "results.png").exists()
+
+    assert sweep(content).out == printed
+    assert len(trainings) == 6
+    sweep(content, "--learning_rate", 0.5, error="was run with other settings: learning_rate was 0.01")
+
+
+def test_a_cell_with_a_shared_teacher_equals_a_plain_run(sweep, cli, toy_flags, trainings, tmp_path):
+    sweep({"grid": {"alpha": [0.3, 0.6]}}, "--keep_weights")
+    cli(*toy_flags, "--num_train_epochs", 1, "--alpha", 0.6, "--output_dir", tmp_path / "plain")
+    assert_same_weights(next(tmp_path.glob("out/*alpha-0.6*/run")), tmp_path / "plain")
+
+
+def test_a_failed_cell_is_reported_and_the_others_run(sweep, trainings, tmp_path):
+    content = {"settings": {"alpha": 1}, "systems": {"broken": {"max_seq_length": 3}, "fine": {}}}
+    finished = sweep(content, error="1 of 2 cells failed")
+    assert "no room" in finished.err
+    assert "0 of 1" in finished.out
+    assert {name for name, _ in table(tmp_path / "out")} == {"fine"}
+
+
+def test_folds_are_pooled(sweep, trainings, tmp_path):
+    sweep({"settings": {"alpha": 1, "split_scheme": "cv10"}, "folds": [0, 9]})
+    results = [read_json(path) for path in tmp_path.glob("out/*/*/test_results.json")]
+    rows = [result["protocol"]["rows"] for result in results]
+    right = sum(result["test_accuracy"] * count for result, count in zip(results, rows, strict=True))
+    assert sorted(rows) == [20, 21]
+    assert float(table(tmp_path / "out")["run", "test_accuracy"]["mean"]) == pytest.approx(100 * right / 41)
+
+
+def test_the_papers_figure_stands_only_beside_its_own_protocol(cli, backbone, trainings, tmp_path):
+    corpora.write_pipe(tmp_path / "pdtb2")
+    content = {
+        "settings": {"model": backbone, "num_train_epochs": 1},
+        "systems": {"two": {"recipe": "cpkd-pdtb2-second"}, "three": {"recipe": "cpkd-pdtb3-top-large"}},
+        "paper": {"two": {"test_accuracy": 64}},
+    }
+    (tmp_path / "s.json").write_text(json.dumps(content))
+    command = ["sweep", tmp_path / "s.json", "--output_dir", tmp_path / "out", "--bf16", "false", "--data_dir"]
+    cli(*command, tmp_path / "pdtb2", error="Pass --data_dir pdtb2=PATH pdtb3=PATH")
+    finished = cli(*command, f"pdtb2={tmp_path / 'pdtb2'}")
+    assert "(paper: 64.00)" in finished.out
+    assert "Leaving out three" in finished.err
+    assert "paper" not in cli(*command, f"pdtb2={tmp_path / 'pdtb2'}", "--alpha", 0.4).out
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"sedes": [1]}, "unknown key 'sedes'. Did you mean seeds?"),
+        ({"systems": {"a": {}, "b": {"tempreature": 2}}}, "Did you mean --temperature?"),
+        ({"grid": {"alpha": [0.5, 7]}}, "alpha must be from 0 to 1"),
+        ({"grid": {"alpha": 0.5}}, "alpha needs a list"),
+        ({"seeds": [1, 1]}, "each once"),
+        ({"seeds": [1, "x"]}, "invalid int value"),
+        ({"systems": ["a"]}, "systems must be a mapping"),
+        ({"paper": {"other": {}}}, "has a figure for 'other'"),
+        ({"grid": {name: list(range(30)) for name in "abc"}}, "over the limit"),
+    ],
+)
+def test_bad_sweeps_are_refused_before_the_first_run(sweep, trainings, content, message):
+    sweep(content, error=message)
+    assert trainings == []
