@@ -2,7 +2,6 @@
 
 import ast
 import os
-import shutil
 import sys
 import warnings
 from pathlib import Path
@@ -42,6 +41,7 @@ class CheckpointMixin:
             return subclass.from_pretrained(source, *args, config=config, **kwargs)
 
         wants_info = kwargs.pop("output_loading_info", False)
+        kwargs["ignore_mismatched_sizes"] = True  # They are refused below, with a plainer message.
         try:
             if Path(source, "adapter_config.json").is_file():
                 model, info = _load_adapter(cls, source, config, kwargs)
@@ -56,7 +56,7 @@ class CheckpointMixin:
         )
         if missing or info["mismatched_keys"]:
             raise ValueError(
-                f"{source} lacks weights that would be left random, such as "
+                f"{source} lacks weights of the right name and shape, which would be left random, such as "
                 f"{(missing or sorted(info['mismatched_keys']))[:3]}. "
                 "Pass a whole hf_cpkd checkpoint, or a masked language model with its LM head."
             )
@@ -64,6 +64,8 @@ class CheckpointMixin:
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         """Save the weights, the config and the code."""
+        # Some releases of transformers would write legacy names for LayerNorm, which Trainer then fails to load.
+        kwargs.setdefault("save_original_format", False)
         super().save_pretrained(save_directory, *args, **kwargs)  # type: ignore[misc]
         if kwargs.get("is_main_process", True):
             self.save_config_and_code(save_directory)
@@ -72,21 +74,20 @@ class CheckpointMixin:
         """Write the config, and the files that run this model where hf_cpkd is not installed."""
         folder, model_class = Path(save_directory), type(self)
         module = Path(getattr(sys.modules.get(model_class.__module__), "__file__", None) or "")
-        if module.parent == _MODELS_FILE.parent:
-            entry = f"{module.stem}.{model_class.__name__}"
-            shutil.copyfile(module, folder / module.name)
-        elif model_class.__module__ == "__main__":
+        files = [_MODELS_FILE, *get_relative_import_files(_MODELS_FILE)]
+        if model_class.__module__ == "__main__" or not module.is_file():
             # A script cannot be imported again. On loading, the base class says which class is needed.
             entry = "models.RobertaForConnectivePrompt"
+        elif module == _MODELS_FILE:
+            entry = f"models.{model_class.__name__}"
         else:
             # The prefix keeps a researcher's `models.py` apart from ours.
             stem = f"custom_{module.stem.removeprefix('custom_')}"
             entry = f"{stem}.{model_class.__name__}"
-            if not (folder / module.name).exists() or not module.samefile(folder / module.name):
-                (folder / module.name).unlink(missing_ok=True)
             (folder / f"{stem}.py").write_text(_with_relative_imports(module), encoding="utf-8")
-        for file in [_MODELS_FILE, *get_relative_import_files(_MODELS_FILE)]:
-            shutil.copyfile(file, folder / Path(file).name)
+            files = [*get_relative_import_files(module), *files]
+        for file in files:
+            (folder / Path(file).name).write_bytes(Path(file).read_bytes())
         self.config.architectures = [model_class.__name__]
         self.config.auto_map = {"AutoConfig": "configuration.ConnectivePromptConfig", AUTO_CLASS: entry}
         self.config.to_json_file(folder / "config.json")
@@ -108,7 +109,7 @@ def _with_relative_imports(module: Path) -> str:
 def _saved_class(base: type, config: Any, source: str, trust_remote_code: bool | None, hub_options: dict) -> Any:
     """The subclass that saved a checkpoint. Its base would run the same weights and give other answers."""
     name = config.architectures[0]
-    descendants = base.__subclasses__()
+    descendants: list[type] = base.__subclasses__()
     for descendant in descendants:
         if descendant.__name__ == name and not descendant.__module__.startswith("transformers_modules"):
             return descendant
@@ -132,11 +133,16 @@ def _load_adapter(model_class: Any, folder: str, config: Any, kwargs: dict[str, 
         raise OSError(f"{folder} has no adapter_model.safetensors. Copy the whole folder again.")
     options = {name: value for name, value in kwargs.items() if name not in ("adapter_kwargs", "revision")}
     config.architectures = None  # The base is a pretrained model, not one of this class.
-    base_name = PeftConfig.from_pretrained(folder).base_model_name_or_path
-    base, info = model_class.from_pretrained(base_name, config=config, output_loading_info=True, **options)
+    adapter = PeftConfig.from_pretrained(folder)
+    base, info = model_class.from_pretrained(
+        adapter.base_model_name_or_path, config=config, output_loading_info=True, **options
+    )
+    # A subclass's own layers are in neither the base nor the adapter, unless they were among `modules_to_save`.
+    saved_whole = adapter.modules_to_save or ()
+    missing = [key for key in info["missing_keys"] if not any(f".{name}." in f".{key}" for name in saved_whole)]
     with warnings.catch_warnings():
         warnings.filterwarnings("error", message=".*missing adapter keys")
         try:
-            return PeftModel.from_pretrained(base, folder).merge_and_unload(), {**info, "missing_keys": []}
+            return PeftModel.from_pretrained(base, folder).merge_and_unload(), {**info, "missing_keys": missing}
         except (UserWarning, KeyError) as error:
             raise ValueError(f"The adapter in {folder} lacks weights: {str(error)[:200]}") from None

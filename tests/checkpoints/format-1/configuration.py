@@ -123,6 +123,3 @@ def require_prompt_config(config: Any, name: str) -> None:
             "Pass the output folder or Hub id of an `hf-cpkd distill` run. To start from a pretrained model in "
             "Python, pass config=hf_cpkd.prompt_config(name)."
         )
-
-
-ConnectivePromptConfig.register_for_auto_class()

@@ -9,7 +9,7 @@ from torch.nn import functional
 from transformers import RobertaModel, RobertaPreTrainedModel
 from transformers.utils import ModelOutput
 
-from .checkpoint import AUTO_CLASS, CheckpointMixin
+from .checkpoint import CheckpointMixin
 from .configuration import ConnectivePromptConfig
 from .pipeline import ImplicitDiscoursePipeline  # noqa: F401  (imported, so that it is copied into checkpoints)
 
@@ -97,6 +97,3 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
         by_sense = connective_logits[:, None, :].masked_fill(~belongs, -torch.inf)
         pooled = by_sense.amax(-1) if self.config.sense_pooling == "max" else by_sense.logsumexp(-1)
         return pooled / self.config.calibration_temperature
-
-
-RobertaForConnectivePrompt.register_for_auto_class(AUTO_CLASS)
