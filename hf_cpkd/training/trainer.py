@@ -39,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 # The few batches of long rows set a run's peak memory, and a CPU gains no speed from more tokens at once.
 CPU_TOKENS_AT_ONCE = 1536
-_STEPS_BETWEEN_RELEASES = 20
+_STEPS_BETWEEN_RELEASES = 5
 
 
 class DistillationTrainer(PublishingTrainer):
@@ -70,7 +70,7 @@ class DistillationTrainer(PublishingTrainer):
             raise ValueError(f"args must be hf_cpkd.DistillationArguments, but is {type(args).__name__}.")
         if not isinstance(model, torch.nn.Module):
             raise ValueError("model must be a loaded RobertaForConnectivePrompt, not a name or a model_init.")
-        config = model.config
+        config: Any = model.config
         require_prompt_config(config, "The model")
         self.encoder = config.prompt_encoder(processing_class)
         records = [] if train_dataset is None else as_records(train_dataset, "train_dataset")
@@ -254,7 +254,7 @@ class DistillationTrainer(PublishingTrainer):
         """Puts the outputs back in input order, and adds the four scores."""
         examples, config = dataloader.dataset, self.model.config
         assert isinstance(examples, SortedExamples)
-        compute_metrics = self.compute_metrics  # type: ignore[has-type]
+        compute_metrics = self.compute_metrics
         if compute_metrics:
             self.compute_metrics = lambda found: compute_metrics(examples.prediction_in_input_order(found))
         try:
