@@ -31,7 +31,7 @@ def pairs_per_second(backbone: str, records: list[Any], batch_size: int, steps: 
         inputs = tokenizer.pad({"input_ids": rows}, padding="max_length", max_length=250, return_tensors="pt")
         at_mask = inputs.input_ids == tokenizer.mask_token_id
         logits, teacher_logits = (model(**inputs).logits[at_mask][:, answer_ids] for model in (student, teacher))
-        ce_loss = losses.connective_loss(logits, torch.tensor([targets.answer(record) for record in batch]))
+        ce_loss = losses.cross_entropy(logits, torch.tensor([targets.answer(record) for record in batch]))
         kd_loss = torch.nn.functional.kl_div(
             teacher_logits.log_softmax(-1), logits.log_softmax(-1), reduction="batchmean", log_target=True
         )

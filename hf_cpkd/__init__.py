@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from transformers import AutoConfig, AutoModelForSequenceClassification
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from hf_cpkd.modeling.configuration import TASK, ConnectivePromptConfig
-from hf_cpkd.modeling.models import RobertaForConnectivePrompt
+from hf_cpkd.modeling.configuration import TASK, ConnectivePromptConfig, PairClassifierConfig
+from hf_cpkd.modeling.models import BertForPairClassification, RobertaForConnectivePrompt
 from hf_cpkd.modeling.pipeline import ImplicitDiscoursePipeline
 from hf_cpkd.version import __version__
 
@@ -15,17 +15,20 @@ if TYPE_CHECKING:
     from hf_cpkd.corpora import load_corpus
     from hf_cpkd.evaluation.metrics import Conll16Metric, SenseMetric
     from hf_cpkd.training.arguments import DistillationArguments
-    from hf_cpkd.training.backbone import prompt_config
+    from hf_cpkd.training.backbone import classifier_config, prompt_config
     from hf_cpkd.training.trainer import DistillationTrainer
 
 __all__ = [
+    "BertForPairClassification",
     "Conll16Metric",
     "ConnectivePromptConfig",
     "DistillationArguments",
     "DistillationTrainer",
+    "PairClassifierConfig",
     "RobertaForConnectivePrompt",
     "SenseMetric",
     "__version__",
+    "classifier_config",
     "load_corpus",
     "prompt_config",
 ]
@@ -36,6 +39,7 @@ _LAZY = {
     "DistillationArguments": "training.arguments",
     "DistillationTrainer": "training.trainer",
     "SenseMetric": "evaluation.metrics",
+    "classifier_config": "training.backbone",
     "load_corpus": "corpora",
     "prompt_config": "training.backbone",
 }
@@ -47,8 +51,9 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
-AutoConfig.register(ConnectivePromptConfig.model_type, ConnectivePromptConfig)
-AutoModelForSequenceClassification.register(ConnectivePromptConfig, RobertaForConnectivePrompt)
+for _model in (RobertaForConnectivePrompt, BertForPairClassification):
+    AutoConfig.register(_model.config_class.model_type, _model.config_class)
+    AutoModelForSequenceClassification.register(_model.config_class, _model)
 PIPELINE_REGISTRY.register_pipeline(
     TASK, pipeline_class=ImplicitDiscoursePipeline, pt_model=AutoModelForSequenceClassification, type="text"
 )

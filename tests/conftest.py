@@ -91,6 +91,21 @@ def xlm_backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def bert_backbone(tmp_path_factory):
+    from tests.support.tiny import save_bert
+
+    return save_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def mined_pairs(tmp_path_factory):
+    from tests.support.tiny import toy_records, write_jsonl
+
+    pairs = [record | {"senses": [], "type": "Explicit"} for record in toy_records(128, 7)]
+    return write_jsonl(tmp_path_factory.mktemp("mined") / "pairs.jsonl", pairs)
+
+
+@pytest.fixture(scope="session")
 def toy_corpus(tmp_path_factory):
     from tests.support.tiny import toy_records, write_jsonl
 

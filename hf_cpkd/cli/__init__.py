@@ -18,6 +18,8 @@ COMMANDS = {
     "evaluate": "score a model on a split of a corpus",
     "score": "score the predictions of any system, or compare two systems",
     "corpus": "count the rows of a corpus, or write it as Parquet",
+    "mine": "turn raw text into explicit argument pairs",
+    "pretrain": "pre-train a model further on mined pairs",
     "sweep": "run a grid of settings, seeds and folds, and tabulate the scores",
     "push": "upload a trained model to the Hugging Face Hub",
 }

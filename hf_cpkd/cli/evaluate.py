@@ -10,10 +10,10 @@ from hf_cpkd import corpora
 from hf_cpkd.cli.parsing import Parser, check_model_source, fill, print_json
 from hf_cpkd.corpora.arguments import CorpusArguments
 from hf_cpkd.corpora.files import is_archive
-from hf_cpkd.evaluation.report import write_reports
+from hf_cpkd.evaluation.report import check_connectives, write_reports
 from hf_cpkd.evaluation.scoring import GOLD_RULES, Gold
 from hf_cpkd.modeling.configuration import TASK
-from hf_cpkd.modeling.models import RobertaForConnectivePrompt
+from hf_cpkd.modeling.models import load_model
 from hf_cpkd.modeling.senses import label_of
 from hf_cpkd.presets import LabelSet, load_label_set
 
@@ -50,7 +50,7 @@ def main(argv: Sequence[str]) -> None:
         raise ValueError(f"The corpus has no split {split!r}. Pass --split with one of {', '.join(data)}.")
     dataset = data[split].select(range(min(flags.max_eval_samples or len(data[split]), len(data[split]))))
 
-    model = RobertaForConnectivePrompt.from_pretrained(source, trust_remote_code=flags.trust_remote_code)
+    model = load_model(source, trust_remote_code=flags.trust_remote_code)
     config = model.config
     label_set = (
         load_label_set(flags.label_set) if flags.label_set else LabelSet(config.label_set_name, config.label_set)
@@ -68,8 +68,9 @@ def main(argv: Sequence[str]) -> None:
     for reason, count in gold.left_out.most_common(10):
         logger.info("Not scored: %s (%d).", reason, count)
 
-    flags.output_dir.mkdir(parents=True, exist_ok=True)
     pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(source))
+    check_connectives(pipe.encoder, dataset)
+    flags.output_dir.mkdir(parents=True, exist_ok=True)
     for report in write_reports(pipe, request, {split: (dataset, gold)}, flags.output_dir):
         print_json({name: value for name, value in report.items() if name not in ("per_sense", "protocol")})
     logger.info("The report is in %s.", flags.output_dir)

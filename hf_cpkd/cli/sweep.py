@@ -4,13 +4,14 @@ import logging
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
-from hf_cpkd.cli import distill
+from hf_cpkd.cli import distill, pretrain
 from hf_cpkd.cli.parsing import Parser
 from hf_cpkd.corpora.catalog import CORPORA
 from hf_cpkd.presets.files import bundled_names
-from hf_cpkd.sweep.plan import Row, read_sweep
+from hf_cpkd.sweep.plan import Cell, Row, read_sweep
 from hf_cpkd.sweep.runner import Runner
 from hf_cpkd.sweep.tables import write_tables
 
@@ -25,31 +26,52 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("sweep", help=f"A YAML or JSON file, or one of: {', '.join(bundled_names('sweeps'))}.")
     parser.add_argument("--output_dir", required=True, type=Path, help="Where the cells and the tables go.")
     parser.add_argument("--data_dir", nargs="+", default=[], help="A path or, for several corpora, NAME=PATH for each.")
+    parser.add_argument("--mined_pairs", nargs="+", default=[], help="For systems that pre-train: files from `mine`.")
+    parser.add_argument("--pretrained_dir", type=Path, help="Keep pre-trained models here, for other sweeps to reuse.")
     parser.add_argument("--keep_weights", action="store_true", help="Keep every student and teacher.")
     flags, overrides = parser.parse_known_args(argv)
     if overrides and not overrides[0].startswith("--"):
         raise ValueError(f"Unexpected {overrides[0]!r}. Name the sweep first, and then the flags.")
-    rows = _with_data(read_sweep(flags.sweep), flags.data_dir, overrides)
+    rows = _with_data(_with_pairs(read_sweep(flags.sweep), flags.mined_pairs), flags.data_dir, overrides)
+    rows = [row for row in rows if set(row.voters) <= {other.name for other in rows}]
     if any(row.paper for row in rows) and (
         changed := [f for f in overrides if f[:2] == "--" and not f.startswith(_SAME_PROTOCOL)]
     ):
         logger.info("With %s these are not the paper's runs, so its figures are left out.", changed[0])
         rows = [row._replace(paper={}) for row in rows]
     cells = [cell for row in rows for cell in row.cells]
-    runner = Runner(cells, distill.parse, flags.output_dir.resolve(), flags.keep_weights)
-    logger.info("%d of %d cells have results already.", len(cells) - len(runner.pending), len(cells))
+    pretrained_folder = flags.pretrained_dir and flags.pretrained_dir.resolve()
+    runner = Runner(distill.parse, pretrain.parse, flags.output_dir.resolve(), flags.keep_weights, pretrained_folder)
+    jobs = runner.plan(cells)
+    logger.info("%d of %d cells have results already.", len(cells) - len(jobs), len(cells))
     flags.output_dir.mkdir(parents=True, exist_ok=True)
     with redirect_stdout(sys.stderr):  # Trainer prints its log.
-        failures = runner.run()
+        failures = runner.run(jobs)
     print(write_tables(rows, flags.output_dir))
     if failures:
         listed = "".join(f"\n  {name}: {error}" for name, error in failures.items())
         raise ValueError(f"{len(failures)} of {len(cells)} cells failed. Run the sweep again to retry them.{listed}")
 
 
+def _with_pairs(rows: Sequence[Row], paths: Sequence[str]) -> list[Row]:
+    """The rows with the user's mined pairs. With none, the rows that pre-train are left out."""
+    if missing := [path for path in paths if not Path(path).is_file()]:
+        raise FileNotFoundError(f"--mined_pairs {missing[0]} is not a file. Pass the output of `hf-cpkd mine`.")
+    kept = [row for row in rows if paths or not any(cell.pretrain for cell in row.cells)]
+    if not any(row.cells for row in kept):
+        raise ValueError("Every system of this sweep pre-trains. Pass --mined_pairs, the output of `hf-cpkd mine`.")
+    if len(kept) < len(rows):
+        logger.warning("Leaving out %d rows that pre-train: there are no --mined_pairs.", len(rows) - len(kept))
+    files = ["--train_file", *(str(Path(path).resolve()) for path in paths)]
+    return [
+        row.with_cells(lambda cell: cell._replace(pretrain=cell.pretrain and cell.pretrain + files)) for row in kept
+    ]
+
+
 def _with_data(rows: Sequence[Row], data_dirs: Sequence[str], overrides: Sequence[str]) -> list[Row]:
     """The rows with the user's flags and data. Given corpora by name, the rows of other corpora are left out."""
     named = {name: path for name, _, path in (entry.partition("=") for entry in data_dirs) if name in CORPORA and path}
+    votes, rows = [row for row in rows if row.voters], [row for row in rows if row.cells]
     corpora = [distill.parse([*row.cells[0].argv, *overrides]).corpus.request().name for row in rows]
     if len(named) < len(data_dirs) and (len(data_dirs) > 1 or len(set(corpora)) > 1):
         raise ValueError(
@@ -61,9 +83,11 @@ def _with_data(rows: Sequence[Row], data_dirs: Sequence[str], overrides: Sequenc
             logger.warning("Leaving out %s: --data_dir has no %s.", row.name, corpus)
             continue
         extra = [*overrides, *(f"--data_dir={named.get(corpus, path)}" for path in data_dirs[:1])]
-        kept.append(
-            row._replace(seeds=[[cell._replace(argv=[*cell.argv, *extra]) for cell in cells] for cells in row.seeds])
-        )
+        kept.append(row.with_cells(partial(_with_flags, extra)))
     if not kept:
         raise ValueError(f"--data_dir names none of the sweep's corpora ({', '.join(dict.fromkeys(corpora))}).")
-    return kept
+    return kept + votes
+
+
+def _with_flags(flags: Sequence[str], cell: Cell) -> Cell:
+    return cell._replace(argv=[*cell.argv, *flags])

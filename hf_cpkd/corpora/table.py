@@ -41,7 +41,12 @@ def read(part: Part, options: ReadOptions) -> Iterator[Record]:
                     f"{relation_type[:40]!r} is not a relation type ({', '.join(TYPES)}). If the column means "
                     "something else, pass --type_column '' to ignore it."
                 )
-            yield make_record(doc_id, relation_type, row[keys["arg1"]] or "", row[keys["arg2"]] or "", labels, row_id)
+            record = make_record(
+                doc_id, relation_type, row[keys["arg1"]] or "", row[keys["arg2"]] or "", labels, row_id
+            )
+            # An unlabelled explicit pair, such as a mined one, has a connective and no sense.
+            record["connectives"] = record["connectives"] or list(filter(None, connectives[:1]))
+            yield record
 
 
 def text_cell(value: Any) -> str:

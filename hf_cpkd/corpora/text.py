@@ -1,16 +1,22 @@
 """Reads the text of a corpus file, and points errors at its lines."""
 
 import codecs
+import io
 import json
+import lzma
 import re
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+
+import fsspec
 
 # Latin-1 accepts any bytes, so UTF-8 read as Latin-1 would shift every span without an error.
 _UTF8_AS_LATIN1 = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
+_ENCODING_ADVICE = "Set the `encoding` option (--encoding) to the one it was saved in, such as utf-8, utf-16 or cp1252"
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
@@ -31,15 +37,16 @@ class ReadOptions:
     def read_exactly(self, path: Path) -> str:
         """Every character as it lies on disk, byte-order mark and carriage returns included."""
         encoding = self.encoding or self.default_encoding
-        advice = "Set the `encoding` option (--encoding) to the one it was saved in, such as utf-8, utf-16 or cp1252"
         try:
             text = path.read_bytes().decode(encoding)
         except UnicodeError as error:
-            raise ValueError(f"{path} is not {encoding} text ({error}). {advice}.") from None
+            raise ValueError(f"{path} is not {encoding} text ({error}). {_ENCODING_ADVICE}.") from None
         if "\0" in text:
-            raise ValueError(f"{path} is not {encoding} text: it holds null characters. {advice}.")
+            raise ValueError(f"{path} is not {encoding} text: it holds null characters. {_ENCODING_ADVICE}.")
         if self.encoding is None and encoding == "latin-1" and _UTF8_AS_LATIN1.search(text):
-            raise ValueError(f"{path} looks like UTF-8, where this corpus is latin-1. {advice}, or latin-1 to insist.")
+            raise ValueError(
+                f"{path} looks like UTF-8, where this corpus is latin-1. {_ENCODING_ADVICE}, or latin-1 to insist."
+            )
         return text
 
     def read(self, path: Path) -> str:
@@ -65,6 +72,19 @@ class ReadOptions:
                 if not all(isinstance(item, dict) for item in objects):
                     raise ValueError("each row must be a JSON object.")
             yield from ((line, item) for item in objects)
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
+    """A file to stream, decompressed if its name says so. A fault in reading it is reported with its name."""
+    try:
+        compression = fsspec.utils.infer_compression(path.name)
+        with path.open("rb") as raw, fsspec.compression.compr[compression](raw, mode="r") as plain:
+            yield io.TextIOWrapper(plain, encoding)
+    except UnicodeError as error:
+        raise ValueError(f"{path} is not {encoding} text ({error}). {_ENCODING_ADVICE}.") from None
+    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        raise OSError(f"Cannot read {path}: {error}") from None
 
 
 @contextmanager

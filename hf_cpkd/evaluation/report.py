@@ -16,6 +16,8 @@ from hf_cpkd.evaluation.confusion import draw_confusion
 from hf_cpkd.evaluation.conll16 import SENSES, score_conll16
 from hf_cpkd.evaluation.scoring import Gold, outcomes, per_sense
 from hf_cpkd.evaluation.statistics import intervals
+from hf_cpkd.modeling.predict import read_pair
+from hf_cpkd.modeling.prompt import PromptEncoder
 from hf_cpkd.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -49,8 +51,26 @@ def protocol(dataset: Any, split: str, gold: Gold) -> dict[str, Any]:
     return {**corpus, "split": split, **scoring, "hf_cpkd": __version__}
 
 
+def check_connectives(encoder: PromptEncoder, dataset: datasets.Dataset) -> None:
+    """For a model that reads connectives, refuse rows that have none, and warn of ones that annotators supplied."""
+    if not encoder.reads_connective:
+        return
+    for record in dataset.to_list():
+        read_pair(record, f"The row {record['id']}", with_connective=True)
+    if "Implicit" in dataset["type"]:
+        logger.warning(
+            "This model reads each row's connective, and in Implicit rows that gives the sense away. "
+            "Pass --types Explicit, or give your table a `type` column."
+        )
+
+
 def _predict(pipe: Any, pairs: list[dict[str, Any]], description: str) -> list[dict[str, Any]]:
-    return list(tqdm(pipe(iter(pairs)), desc=description, total=len(pairs), unit="pair", leave=False, disable=None))
+    """Each pair's result, with the probability of every sense."""
+    ranked = pipe(iter(pairs), top_k=None)
+    return [
+        senses[0] | {"probabilities": {sense["label"]: round(sense["score"], 6) for sense in senses}}
+        for senses in tqdm(ranked, desc=description, total=len(pairs), unit="pair", leave=False, disable=None)
+    ]
 
 
 def write_reports(
@@ -90,7 +110,7 @@ def _write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, 
     report: dict[str, Any] = {
         **{f"{split}_{name}": value for name, value in scores.items()},
         "intervals": intervals(predicted, gold.labels),
-        "protocol": protocol(dataset, split, gold),
+        "protocol": protocol(dataset, split, gold) | _balanced_splits(pipe.model.config, split, gold),
         "per_sense": per_sense(pairs),
     }
     (folder / f"{split}_senses.md").write_text(
@@ -100,6 +120,12 @@ def _write_report(pipe: Any, dataset: datasets.Dataset, split: str, gold: Gold, 
         pairs, f"{split}: {len(pairs):,} rows, accuracy {scores['accuracy']:.3f}", folder / f"{split}_confusion.png"
     )
     return report
+
+
+def _balanced_splits(config: Any, split: str, gold: Gold) -> dict[str, Any]:
+    """For each one-versus-all score, the splits that had as many negative rows as positive ones."""
+    trained = ["train"] * config.balanced_training
+    return {"balanced_splits": {"f1": trained, "balanced_f1": [*trained, split]}} if gold.positive else {}
 
 
 def sense_table(senses: Mapping[str, Mapping[str, float]], macro_f1: float) -> str:
@@ -114,7 +140,7 @@ def sense_table(senses: Mapping[str, Mapping[str, float]], macro_f1: float) -> s
 
 def _write_conll16_output(pipe: Any, request: Request, split: str, path: Path) -> dict[str, Any]:
     """Label a CoNLL split's relations of every type, as the official scorer demands. Returns its scores, if any."""
-    if request.name != "conll16" or request.scheme != "given":
+    if request.name != "conll16" or request.scheme != "given" or pipe.encoder.reads_connective:
         return {}
     if strays := [label for label in pipe.model.config.id2label.values() if label not in SENSES]:
         logger.warning(

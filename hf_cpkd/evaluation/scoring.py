@@ -1,11 +1,12 @@
 """Accuracy and macro-F1 at both sense levels. A row's gold is the list of labels that count as right for it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hf_cpkd.modeling.senses import at_level, label_of
+from hf_cpkd.modeling.senses import ALL_BUT, at_level, label_of
 from hf_cpkd.presets import LabelSet
 from hf_cpkd.presets.spelling import spell_sense
 
@@ -94,6 +95,15 @@ def per_sense(pairs: Sequence[Outcome]) -> dict[str, dict[str, float]]:
     }
 
 
+def balanced_rows(labels: Sequence[str], seed: int) -> list[int]:
+    """The indexes, in order, of as many rows of each label as the rarest has."""
+    # A hash draws the same rows on every machine and library version.
+    order = sorted(range(len(labels)), key=lambda index: hashlib.sha256(f"{seed}:{index}".encode()).digest())
+    counts = Counter(labels)
+    rarest = min(counts.values())
+    return sorted(index for label in counts for index in [row for row in order if labels[row] == label][:rarest])
+
+
 class Gold:
     """The gold senses of some rows, seen through a label set."""
 
@@ -123,8 +133,23 @@ class Gold:
         return [predicted_label(predictions[index], self.label_set.labels) for index in self.rows]
 
     def score(self, predictions: Sequence[str]) -> dict[str, float]:
-        """The four scores of the predictions for all rows."""
-        return score(self.select(predictions), self.labels)
+        """The four scores of the predictions for all rows. One-versus-all adds `f1` and `balanced_f1`."""
+        selected = self.select(predictions)
+        scores = score(selected, self.labels)
+        if self.positive:
+            pairs = outcomes(selected, self.labels)
+            subsets = {"f1": pairs, "balanced_f1": [pairs[index] for index in self._balanced_rows()]}
+            scores |= {name: per_sense(rows).get(self.positive, {"f1": 0.0})["f1"] for name, rows in subsets.items()}
+        return scores
+
+    @property
+    def positive(self) -> str | None:
+        """The sense that stands against all others, if the label set is one-versus-all."""
+        others = [label for label in self.label_set.labels if label not in ALL_BUT]
+        return others[0] if len(others) == 1 and f"All but {others[0]}" in self.label_set.labels else None
+
+    def _balanced_rows(self) -> list[int]:
+        return balanced_rows([labels[0] for labels in self.labels], seed=0)
 
     def protocol(self) -> dict[str, object]:
         return {
@@ -133,4 +158,5 @@ class Gold:
             "gold_rule": self.gold_rule,
             "rows": len(self.rows),
             "left_out": dict(self.left_out),
+            **({"balanced_rows": len(self._balanced_rows())} if self.positive else {}),
         }

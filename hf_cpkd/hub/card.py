@@ -9,6 +9,7 @@ import yaml
 
 from hf_cpkd.evaluation.scoring import SCORE_NAMES
 from hf_cpkd.markdown import escape, table
+from hf_cpkd.modeling.prompt import CONNECTIVE, MASK
 from hf_cpkd.presets.files import FOLDER, read_file
 
 _CORPORA: dict[str, dict[str, str]] = read_file(FOLDER / "corpus_terms.yaml")
@@ -21,6 +22,7 @@ _ROLES = {
     "baseline": "a connective prompt model, trained with no teacher and no hints",
     "unknown": "a connective prompt model whose training this card does not record",
 }
+_CLASSIFIER = "a sequence-pair classifier (Kishimoto et al., 2020)"
 _LOCAL_MODEL, _LOCAL_NOTE = 'model="."', "In the model's folder, with torch and transformers installed:"
 _LDC_REMINDER = (
     "**To the author of this model:** the Wall Street Journal text and its PDTB and CoNLL annotations are licensed by "
@@ -52,18 +54,22 @@ def write_card(
 ) -> None:
     """Write `README.md`. `training` is the content of `train_results.json`, and `results` of the results files."""
     corpus = _terms(training["corpus"])
-    backbone = config.backbone or "a local RoBERTa model"
-    title = f"Implicit discourse relations: {backbone.rpartition('/')[2]} trained on {corpus['title']}"
+    backbone = config.backbone or "a local model"
+    is_explicit, is_classifier = CONNECTIVE in config.template, MASK not in config.template
+    relations = "Explicit" if is_explicit else "Implicit"
+    title = f"{relations} discourse relations: {backbone.rpartition('/')[2]} trained on {corpus['title']}"
     header = {
         "library_name": "transformers",
         "language": corpus.get("language"),
         "base_model": config.backbone,
-        "tags": ["implicit-discourse", "discourse-relations", "cp-kd"],
-        "model-index": [{"name": title, "results": [_index_entry(result) for result in results]}] if results else None,
+        "tags": ["implicit-discourse", "discourse-relations", *["cp-kd"] * (not is_classifier)],
+        "model-index": [{"name": title, "results": [_index_entry(result, relations) for result in results]}]
+        if results
+        else None,
         **metadata,
     }
     sections = {
-        "Usage": _USAGE,
+        "Usage": _USAGE.replace('crawled."', 'crawled.", "connective": "so"') if is_explicit else _USAGE,
         "Scores": _scores(results, corpus),
         "Senses and connectives": _senses(config),
         "Data and licence": _data(training, corpus),
@@ -74,9 +80,10 @@ def write_card(
     front = yaml.safe_dump(
         {name: value for name, value in header.items() if value}, sort_keys=False, allow_unicode=True
     )
+    kind = _CLASSIFIER if is_classifier else f"{_ROLES[training['role']]} (Wu et al., 2023)"
     opening = (
-        f"Given two text spans with no connective between them, this model says how they relate. It is "
-        f"{_ROLES[training['role']]} (Wu et al., 2023), made with `hf_cpkd` from {escape(backbone)}."
+        f"Given two text spans {'and the' if is_explicit else 'with no'} connective between them, this model says how "
+        f"they relate. It is {kind}, made with `hf_cpkd` from {escape(backbone)}."
     )
     body = "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
     (folder / "README.md").write_text(f"---\n{front}---\n\n# {escape(title)}\n\n{opening}\n{body}", encoding="utf-8")
@@ -86,11 +93,11 @@ def _terms(corpus: str | None) -> dict[str, str]:
     return _CORPORA.get(corpus or "", _CORPORA["table"])
 
 
-def _index_entry(result: Mapping[str, Any]) -> dict[str, Any]:
+def _index_entry(result: Mapping[str, Any], relations: str) -> dict[str, Any]:
     protocol = result["protocol"]
     scoring = {name: protocol[name] for name in ("split_scheme", "fold", "label_set", "gold_rule", "rows")}
     return {
-        "task": {"type": "text-classification", "name": "Implicit discourse relation recognition"},
+        "task": {"type": "text-classification", "name": f"{relations} discourse relation recognition"},
         "dataset": {
             "type": protocol["corpus"] or "table",
             "name": _terms(protocol["corpus"])["title"],
@@ -128,6 +135,9 @@ def _scores(results: Sequence[Mapping[str, Any]], corpus: Mapping[str, str]) -> 
         ]
         rows.append([protocol["split"], f"{protocol['rows']:,}", *cells])
         notes.append(f"- Left out of {escape(protocol['split'])}: {_counts(protocol['left_out'])}.")
+        if "balanced_splits" in protocol:
+            natural, balanced = (result[f"{protocol['split']}_{name}"] for name in ("f1", "balanced_f1"))
+            notes.append(f"- Its one-versus-all F1 is {natural:.3f}, and {balanced:.3f} on a balanced subset.")
     scheme = (
         f" The split scheme is {protocol['split_scheme']}." if protocol["split_scheme"] not in (None, "given") else ""
     )
@@ -148,9 +158,11 @@ def _scores(results: Sequence[Mapping[str, Any]], corpus: Mapping[str, str]) -> 
 
 
 def _senses(config: Any) -> str:
-    words = defaultdict(list)
+    words: dict[str, list[str]] = {label: [] for label in config.id2label.values()}
     for answer, label_id in zip(config.answers, config.answer_label_ids, strict=True):
         words[config.id2label[label_id]].append(answer["text"])
+    if MASK not in config.template:  # A classifier's connectives come from the corpus, so they are only counted.
+        return table(["Sense", "Connectives"], [[sense, len(texts)] for sense, texts in words.items()])
     return table(["Sense", "Connectives"], [[sense, ", ".join(texts)] for sense, texts in words.items()])
 
 
@@ -165,7 +177,8 @@ def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
 
 
 def _settings(config: Any, training: Mapping[str, Any]) -> str:
-    model = {name: getattr(config, name) for name in ("template", "sense_pooling", "max_seq_length")}
+    names = ("template", "sense_pooling", "connective_head", "sense_head", "max_seq_length", "pretraining")
+    model = {name: value for name in names if (value := getattr(config, name, None))}
     return table(["Setting", "Value"], list((model | training["settings"]).items()))
 
 

@@ -4,6 +4,7 @@ import json
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
@@ -15,12 +16,12 @@ from transformers.dynamic_module_utils import get_relative_import_files
 from hf_cpkd.hub.card import with_repo_id
 from hf_cpkd.modeling import models
 from hf_cpkd.modeling.checkpoint import AUTO_CLASS
-from hf_cpkd.modeling.configuration import ConnectivePromptConfig, require_prompt_config
+from hf_cpkd.modeling.configuration import require_own_config
 
 MODEL_FILES = (
     *("README.md", "config.json", "model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json"),
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"),
-    *("vocab.json", "merges.txt", "sentencepiece.bpe.model"),
+    *("vocab.json", "vocab.txt", "merges.txt", "sentencepiece.bpe.model"),
 )
 
 
@@ -35,8 +36,8 @@ def files_to_upload(folder: Path) -> list[Path]:
     for name in ("config.json", "model*.safetensors", "tokenizer.json", "README.md"):
         if not any(folder.glob(name)):
             raise FileNotFoundError(f"{folder} has no {name.replace('*', '')}. {advice}")
-    config = ConnectivePromptConfig(**json.loads((folder / "config.json").read_bytes()))
-    require_prompt_config(config, str(folder))
+    config = SimpleNamespace(**{"model_type": None} | json.loads((folder / "config.json").read_bytes()))
+    require_own_config(config, str(folder))
     entry = folder / f"{config.auto_map[AUTO_CLASS].rpartition('.')[0]}.py"
     names = (*MODEL_FILES, *code_files(), *code_files(entry))
     paths = sorted({path for name in names for path in folder.glob(name)})

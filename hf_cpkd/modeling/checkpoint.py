@@ -5,16 +5,23 @@ import os
 import sys
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from safetensors import SafetensorError
 from transformers.dynamic_module_utils import get_class_from_dynamic_module, get_relative_import_files
 
-from .configuration import require_prompt_config
+from .configuration import require_own_config
 
 AUTO_CLASS = "AutoModelForSequenceClassification"
 _MODELS_FILE = Path(__file__).with_name("models.py")
-_PRETRAINED_PREFIXES = ("roberta.", "lm_head.")
+_PRETRAINED_PREFIXES = ("roberta.", "lm_head.", "bert.embeddings.", "bert.encoder.")
+_OWN_CLASSES = {
+    "RobertaForConnectivePrompt",
+    "ConnectivePromptConfig",
+    "BertForPairClassification",
+    "PairClassifierConfig",
+}
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
@@ -31,9 +38,11 @@ class CheckpointMixin:
         hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
         if config is None or isinstance(config, str | os.PathLike):
             saved, _ = cls.config_class.get_config_dict(config or source, **hub_options)
-            require_prompt_config(cls.config_class(**saved), source)
+            require_own_config(SimpleNamespace(**{"model_type": None} | saved), source)
+            if saved["model_type"] != cls.config_class.model_type:
+                raise ValueError(f"{source} is a {saved['model_type']} model. Load it with {AUTO_CLASS}.")
             config, kwargs = cls.config_class.from_dict(saved, return_unused_kwargs=True, **kwargs)
-        require_prompt_config(config, source)
+        require_own_config(config, source)
 
         saved_by = (config.architectures or [None])[0]
         if saved_by and saved_by not in (base.__name__ for base in cls.__mro__):
@@ -77,7 +86,7 @@ class CheckpointMixin:
         files = [_MODELS_FILE, *get_relative_import_files(_MODELS_FILE)]
         if model_class.__module__ == "__main__" or not module.is_file():
             # A script cannot be imported again. On loading, the base class says which class is needed.
-            entry = "models.RobertaForConnectivePrompt"
+            entry = f"models.{next(base.__name__ for base in model_class.__mro__ if base.__name__ in _OWN_CLASSES)}"
         elif module == _MODELS_FILE:
             entry = f"models.{model_class.__name__}"
         else:
@@ -89,7 +98,7 @@ class CheckpointMixin:
         for file in files:
             (folder / Path(file).name).write_bytes(Path(file).read_bytes())
         self.config.architectures = [model_class.__name__]
-        self.config.auto_map = {"AutoConfig": "configuration.ConnectivePromptConfig", AUTO_CLASS: entry}
+        self.config.auto_map = {"AutoConfig": f"configuration.{self.config_class.__name__}", AUTO_CLASS: entry}
         self.config.to_json_file(folder / "config.json")
 
 
@@ -99,7 +108,7 @@ def _with_relative_imports(module: Path) -> str:
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and node.module == "hf_cpkd":
             names = {alias.name for alias in node.names}
-            if names <= {"RobertaForConnectivePrompt", "ConnectivePromptConfig"}:
+            if names <= _OWN_CLASSES:
                 lines = source.split("\n")
                 lines[node.lineno - 1] = lines[node.lineno - 1].replace("hf_cpkd", ".models", 1)
                 source = "\n".join(lines)

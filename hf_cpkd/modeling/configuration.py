@@ -1,52 +1,57 @@
-"""The config: with the weights and the tokenizer, all that a checkpoint needs."""
+"""The configs: with the weights and the tokenizer, all that a checkpoint needs."""
 
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from transformers import RobertaConfig
+from transformers import BertConfig, RobertaConfig
 
 from .prompt import PromptEncoder, split_template
 from .senses import label_of
 
 TASK = "implicit-discourse"
 FORMAT_VERSION = 1
+CONNECTIVE_HEADS = ("mask", "first_token")
+_WRONG_TOKENIZER = (
+    "The tokenizer is missing or is not this model's: it must give the ids in the model's config to {}. "
+    "Load it from the same place as the model."
+)
 
 
-class ConnectivePromptConfig(RobertaConfig):
-    """A RoBERTa config with a prompt and its answers. `hf_cpkd.prompt_config` builds one.
+class _SharedConfig:
+    """What the configs of both models hold.
 
     Args:
-        template: The prompt, with `{arg1}`, `{arg2}` and `<mask>`.
-        answers: What the model chooses from: each a dict of `text`, `sense` and `token_ids`.
+        template: The input, with `{arg1}` and `{arg2}`.
+        answers: The connectives that the model chooses from: each a dict of `text`, `sense` and `token_ids`.
         label_set: The senses that are scored. `id2label` holds those that the model can predict.
         label_set_name: The name of that set in reports.
-        sense_pooling: A sense's logit is the best of its answers' (`max`), or that of their summed probability (`sum`).
         normalization: How text is rewritten before encoding. Only `none` exists.
         calibration_temperature: Divides the sense logits.
-        max_seq_length: The most tokens in a prompt.
-        mask_token_id: The tokenizer's mask.
+        max_seq_length: The most tokens in an input.
         backbone: The Hub id of the pretrained model; None if it came from a folder.
+        pretraining: What `hf-cpkd pretrain` did to the backbone, if anything.
         hints: The `ratio`, `seed` and `style` of the hints in training; None before training.
+        balanced_training: Whether each label had as many training rows.
         format_version: The checkpoint format.
     """
 
-    model_type = "roberta-connective-prompt"
     keys_to_ignore_at_inference = ["connective_logits", "hidden_states", "attentions"]
+    id2label: dict[int, str]
 
     def __init__(
         self,
-        template: str = "{arg1} <mask> {arg2}",
+        template: str,
         answers: Sequence[dict[str, Any]] = (),
         label_set: Sequence[str] = (),
         label_set_name: str = "custom",
-        sense_pooling: str = "max",
         normalization: str = "none",
         calibration_temperature: float = 1.0,
         max_seq_length: int = 256,
-        mask_token_id: int | None = None,
         backbone: str | None = None,
+        pretraining: str | None = None,
         hints: dict[str, Any] | None = None,
+        balanced_training: bool = False,
         format_version: int = FORMAT_VERSION,
         **kwargs: Any,
     ) -> None:
@@ -55,13 +60,10 @@ class ConnectivePromptConfig(RobertaConfig):
                 f"This checkpoint has format {format_version}, and this hf_cpkd reads up to format {FORMAT_VERSION}. "
                 "Upgrade hf_cpkd."
             )
-        if sense_pooling not in ("max", "sum"):
-            raise ValueError(f"sense_pooling must be 'max' or 'sum', but got {sense_pooling!r}.")
         if normalization != "none":
             raise ValueError(f"This hf_cpkd does not know the text normalization {normalization!r}. Upgrade hf_cpkd.")
         if not calibration_temperature > 0:
             raise ValueError(f"calibration_temperature must be above 0, but got {calibration_temperature}.")
-        split_template(template)
         # With this key, pipeline() demands trust_remote_code. Only the copy inside a checkpoint should need that.
         if not __name__.startswith("transformers_modules"):
             kwargs.pop("custom_pipelines", None)
@@ -70,20 +72,61 @@ class ConnectivePromptConfig(RobertaConfig):
         self.answers = list(answers)
         self.label_set = list(label_set)
         self.label_set_name = label_set_name
-        self.sense_pooling = sense_pooling
         self.normalization = normalization
         self.calibration_temperature = calibration_temperature
         self.max_seq_length = max_seq_length
-        self.mask_token_id = mask_token_id
         self.backbone = backbone
+        self.pretraining = pretraining
         self.hints = hints
+        self.balanced_training = balanced_training
         self.format_version = format_version
 
     @property
     def answer_label_ids(self) -> tuple[int, ...]:
         """For each answer, the index of its sense among the logits."""
-        labels = tuple(self.id2label[index] for index in range(self.num_labels))
+        labels = tuple(self.id2label[index] for index in range(len(self.id2label)))
         return _label_ids(tuple(answer["sense"] for answer in self.answers), labels)
+
+    def to_dict(self) -> dict[str, Any]:
+        task = {"impl": "pipeline.ImplicitDiscoursePipeline", "pt": ["AutoModelForSequenceClassification"]}
+        return {**super().to_dict(), "custom_pipelines": {TASK: {**task, "type": "text"}}}  # type: ignore[misc]
+
+
+class ConnectivePromptConfig(_SharedConfig, RobertaConfig):
+    """A RoBERTa config with a prompt and its answers. `hf_cpkd.prompt_config` builds one.
+
+    Args:
+        template: The prompt, with `{arg1}`, `{arg2}` and `<mask>`, and for explicit relations `{connective}`.
+        sense_pooling: A sense's logit is the best of its answers' (`max`), or that of their summed probability (`sum`).
+        connective_head: Connectives come from the LM head at the `mask`, or from a new layer on the `first_token`.
+        sense_head: Senses come from a new layer on the first token, and not from the connectives.
+        mask_token_id: The tokenizer's mask.
+        marker_token_ids: The ids of `<start>` and `<end>`, if the template has them.
+    """
+
+    model_type = "roberta-connective-prompt"
+
+    def __init__(
+        self,
+        template: str = "{arg1} <mask> {arg2}",
+        sense_pooling: str = "max",
+        connective_head: str = "mask",
+        sense_head: bool = False,
+        mask_token_id: int | None = None,
+        marker_token_ids: Sequence[int] = (),
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(template, **kwargs)
+        if sense_pooling not in ("max", "sum"):
+            raise ValueError(f"sense_pooling must be 'max' or 'sum', but got {sense_pooling!r}.")
+        if connective_head not in CONNECTIVE_HEADS:
+            raise ValueError(f"connective_head must be 'mask' or 'first_token', but got {connective_head!r}.")
+        split_template(template)
+        self.sense_pooling = sense_pooling
+        self.connective_head = connective_head
+        self.sense_head = sense_head
+        self.mask_token_id = mask_token_id
+        self.marker_token_ids = list(marker_token_ids)
 
     def prompt_encoder(self, tokenizer: Any) -> PromptEncoder:
         """The encoder of this model's prompts. Refuses a tokenizer that is not the model's."""
@@ -92,15 +135,40 @@ class ConnectivePromptConfig(RobertaConfig):
             or tokenizer.mask_token_id != self.mask_token_id
             or any(answer_token_ids(tokenizer, answer["text"]) != answer["token_ids"] for answer in self.answers)
         ):
-            raise ValueError(
-                "The tokenizer is missing or is not this model's: it must give the ids in the model's config to the "
-                "mask and the answer words. Load it from the same place as the model."
-            )
-        return PromptEncoder(tokenizer, self.template, self.max_seq_length)
+            raise ValueError(_WRONG_TOKENIZER.format("the mask and the answer words"))
+        return PromptEncoder(tokenizer, self.template, self.max_seq_length, self.marker_token_ids)
 
-    def to_dict(self) -> dict[str, Any]:
-        task = {"impl": "pipeline.ImplicitDiscoursePipeline", "pt": ["AutoModelForSequenceClassification"]}
-        return {**super().to_dict(), "custom_pipelines": {TASK: {**task, "type": "text"}}}
+
+class PairClassifierConfig(_SharedConfig, BertConfig):
+    """A BERT config for the sequence-pair classifier. `hf_cpkd.classifier_config` builds one.
+
+    Args:
+        template: The input, with `{arg1}` and `{arg2}` and no mask.
+        probe_token_ids: The tokens of a fixed phrase, by which the model knows its tokenizer.
+        separator_token_id: The tokenizer's separator, after which the second segment starts.
+    """
+
+    model_type = "bert-pair-classifier"
+    sense_head = True
+    PROBE = "Because of this"
+
+    def __init__(
+        self,
+        template: str = "{arg1}</s>{arg2}",
+        probe_token_ids: Sequence[int] = (),
+        separator_token_id: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(template, **kwargs)
+        split_template(template, has_mask=False)
+        self.probe_token_ids = list(probe_token_ids)
+        self.separator_token_id = separator_token_id
+
+    def prompt_encoder(self, tokenizer: Any) -> PromptEncoder:
+        """The encoder of this model's inputs. Refuses a tokenizer that is not the model's."""
+        if tokenizer is None or tokenizer.encode(self.PROBE) != self.probe_token_ids:
+            raise ValueError(_WRONG_TOKENIZER.format(repr(self.PROBE)))
+        return PromptEncoder(tokenizer, self.template, self.max_seq_length)
 
 
 @cache
@@ -115,11 +183,11 @@ def answer_token_ids(tokenizer: Any, text: str) -> list[int]:
     return tokenizer.encode(f" {text}", add_special_tokens=False)
 
 
-def require_prompt_config(config: Any, name: str) -> None:
+def require_own_config(config: Any, name: str) -> None:
     """Refuse a model that was not made by this package."""
-    if not getattr(config, "answers", None):
+    if not getattr(config, "label_set", None):
         raise ValueError(
-            f"{name} is not an hf_cpkd checkpoint: its config (model_type {config.model_type!r}) has no answer set. "
+            f"{name} is not an hf_cpkd checkpoint: its config (model_type {config.model_type!r}) has no label set. "
             "Pass the output folder or Hub id of an `hf-cpkd distill` run. To start from a pretrained model in "
-            "Python, pass config=hf_cpkd.prompt_config(name)."
+            "Python, pass config=hf_cpkd.prompt_config(name) or classifier_config(name)."
         )

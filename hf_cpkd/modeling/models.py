@@ -1,21 +1,22 @@
-"""The connective prompt model."""
+"""The two models: the connective prompt of CP-KD, and the sequence-pair classifier."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import nn
 from torch.nn import functional
-from transformers import RobertaModel, RobertaPreTrainedModel
+from transformers import BertModel, BertPreTrainedModel, PretrainedConfig, RobertaModel, RobertaPreTrainedModel
 from transformers.utils import ModelOutput
 
 from .checkpoint import CheckpointMixin
-from .configuration import ConnectivePromptConfig
+from .configuration import ConnectivePromptConfig, PairClassifierConfig
 from .pipeline import ImplicitDiscoursePipeline  # noqa: F401  (imported, so that it is copied into checkpoints)
 
 
 @dataclass
-class ConnectivePromptOutput(ModelOutput):
+class RelationOutput(ModelOutput):
     """`logits` are over the senses in `config.id2label`, `connective_logits` over `config.answers`."""
 
     loss: torch.Tensor | None = None
@@ -51,12 +52,20 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
 
     config_class = ConnectivePromptConfig
     accepts_loss_kwargs = False  # Our losses are means, so Trainer must scale them for gradient accumulation.
-    _keys_to_ignore_on_load_unexpected = [r"roberta\.pooler\.", r"lm_head\.decoder\."]
+    _keys_to_ignore_on_load_unexpected = [r"roberta\.pooler\.", r"lm_head\."]
 
     def __init__(self, config: ConnectivePromptConfig) -> None:
         super().__init__(config)
         self.roberta = RobertaModel(config, add_pooling_layer=False)
-        self.lm_head = AnswerHead(config)
+        if config.connective_head == "mask":
+            self.lm_head = AnswerHead(config)
+        else:
+            self.connective_classifier = nn.Linear(config.hidden_size, len(config.answers))
+        if config.sense_head:
+            self.sense_classifier = nn.Linear(config.hidden_size, config.num_labels)
+        if config.marker_token_ids:
+            # Kept apart from the pretrained embeddings, which so keep their shape, and can stay frozen under LoRA.
+            self.marker_embeddings = nn.Embedding(len(config.marker_token_ids), config.hidden_size)
         self.answer_label_ids = list(config.answer_label_ids)
         self.post_init()
 
@@ -66,7 +75,7 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
         attention_mask: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
         **kwargs: Any,
-    ) -> ConnectivePromptOutput | tuple[Any, ...]:
+    ) -> RelationOutput | tuple[Any, ...]:
         """Each row of `input_ids` holds one mask. With `labels`, ids of senses, `loss` is their cross-entropy."""
         is_mask = input_ids == self.config.mask_token_id
         if not torch.compiler.is_compiling() and (is_mask.sum(-1) != 1).any():
@@ -75,19 +84,27 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
                 "pipeline('implicit-discourse') builds the prompt from a pair."
             )
         return_dict = kwargs.pop("return_dict", None)
-        encoded = self.roberta(input_ids, attention_mask=attention_mask, return_dict=True, **kwargs)
-        rows = torch.arange(len(input_ids), device=input_ids.device)
-        mask_states = encoded.last_hidden_state[rows, is_mask.int().argmax(-1)]
-        connective_logits = self.lm_head(mask_states, self.roberta.get_input_embeddings().weight)
-        logits = self.sense_logits(connective_logits)
-        output = ConnectivePromptOutput(
-            loss=None if labels is None else functional.cross_entropy(logits, labels),
-            logits=logits,
-            connective_logits=connective_logits,
-            hidden_states=encoded.hidden_states,
-            attentions=encoded.attentions,
-        )
-        return output.to_tuple() if return_dict is False else output
+        encoded = self.roberta(**self._embed(input_ids), attention_mask=attention_mask, return_dict=True, **kwargs)
+        states = encoded.last_hidden_state
+        if self.config.connective_head == "mask":
+            mask_states = states[torch.arange(len(input_ids), device=input_ids.device), is_mask.int().argmax(-1)]
+            connective_logits = self.lm_head(mask_states, self.roberta.get_input_embeddings().weight)
+        else:
+            connective_logits = self.connective_classifier(states[:, 0]).float()
+        if self.config.sense_head:
+            logits = self.sense_classifier(states[:, 0]).float() / self.config.calibration_temperature
+        else:
+            logits = self.sense_logits(connective_logits)
+        return _output(logits, connective_logits, labels, encoded, return_dict)
+
+    def _embed(self, input_ids: torch.Tensor) -> dict[str, torch.Tensor]:
+        if not self.config.marker_token_ids:
+            return {"input_ids": input_ids}
+        matches = input_ids[..., None] == torch.tensor(self.config.marker_token_ids, device=input_ids.device)
+        is_marker = matches.any(-1)
+        words = self.roberta.get_input_embeddings()(input_ids.masked_fill(is_marker, self.config.pad_token_id))
+        markers = self.marker_embeddings(matches.int().argmax(-1))
+        return {"inputs_embeds": torch.where(is_marker[..., None], markers, words)}
 
     def sense_logits(self, connective_logits: torch.Tensor) -> torch.Tensor:
         """Pool the logits of each sense's answers."""
@@ -97,3 +114,66 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
         by_sense = connective_logits[:, None, :].masked_fill(~belongs, -torch.inf)
         pooled = by_sense.amax(-1) if self.config.sense_pooling == "max" else by_sense.logsumexp(-1)
         return pooled / self.config.calibration_temperature
+
+
+class BertForPairClassification(CheckpointMixin, BertPreTrainedModel):
+    """Predicts the sense, and with ICP the connective, from the first token (Kishimoto et al., 2020)."""
+
+    config_class = PairClassifierConfig
+    accepts_loss_kwargs = False
+    _keys_to_ignore_on_load_unexpected = [r"^cls\."]
+
+    def __init__(self, config: PairClassifierConfig) -> None:
+        super().__init__(config)
+        self.bert = BertModel(config)
+        self.dropout = nn.Dropout(config.hidden_dropout_prob)
+        self.sense_classifier = nn.Linear(config.hidden_size, config.num_labels)
+        if config.answers:
+            self.connective_classifier = nn.Linear(config.hidden_size, len(config.answers))
+        self.post_init()
+
+    def forward(
+        self,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor | None = None,
+        token_type_ids: torch.Tensor | None = None,
+        labels: torch.Tensor | None = None,
+        **kwargs: Any,
+    ) -> RelationOutput | tuple[Any, ...]:
+        if token_type_ids is None:
+            token_type_ids = segment_ids(input_ids, self.config.separator_token_id)
+        return_dict = kwargs.pop("return_dict", None)
+        encoded = self.bert(input_ids, attention_mask, token_type_ids, return_dict=True, **kwargs)
+        pooled = self.dropout(encoded.pooler_output)
+        logits = self.sense_classifier(pooled).float() / self.config.calibration_temperature
+        connective_logits = self.connective_classifier(pooled).float() if self.config.answers else None
+        return _output(logits, connective_logits, labels, encoded, return_dict)
+
+
+def segment_ids(input_ids: torch.Tensor, separator_id: int) -> torch.Tensor:
+    """BERT's token types: the second segment starts after the first separator."""
+    is_separator = (input_ids == separator_id).long()
+    return (is_separator.cumsum(-1) - is_separator).clamp(max=1)
+
+
+def _output(
+    logits: torch.Tensor,
+    connective_logits: torch.Tensor | None,
+    labels: torch.Tensor | None,
+    encoded: Any,
+    return_dict: bool | None,
+) -> RelationOutput | tuple[Any, ...]:
+    loss = None if labels is None else functional.cross_entropy(logits, labels)
+    output = RelationOutput(loss, logits, connective_logits, encoded.hidden_states, encoded.attentions)
+    return output.to_tuple() if return_dict is False else output
+
+
+def model_class(model_type: str | None) -> Any:
+    """The class for a config's `model_type`. For a stranger's, one whose `from_pretrained` says what is wrong."""
+    return BertForPairClassification if model_type == PairClassifierConfig.model_type else RobertaForConnectivePrompt
+
+
+def load_model(source: str | os.PathLike[str], **options: Any) -> Any:
+    """A trained model of either class."""
+    saved, _ = PretrainedConfig.get_config_dict(os.fspath(source))
+    return model_class(saved.get("model_type")).from_pretrained(source, **options)

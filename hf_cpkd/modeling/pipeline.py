@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
-from .configuration import require_prompt_config
+from .configuration import require_own_config
 from .predict import PAIR_EXAMPLE, WINDOW, Arrays, Prediction, rank_senses, read_pair, run_batched, windows_of_pairs
 
 _BEST_ONLY = object()
@@ -29,7 +29,7 @@ class ImplicitDiscoursePipeline(Pipeline):
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
     def __init__(self, model: Any, tokenizer: Any = None, batch_size: int | None = None, **kwargs: Any) -> None:
-        require_prompt_config(model.config, model.name_or_path or "The model")
+        require_own_config(model.config, model.name_or_path or "The model")
         super().__init__(model, tokenizer, **kwargs)
         self.model.eval()
         self.encoder = model.config.prompt_encoder(tokenizer)
@@ -39,7 +39,8 @@ class ImplicitDiscoursePipeline(Pipeline):
         """Label one pair, or many in input order: a list for a list or Dataset, an iterator for a stream.
 
         Args:
-            inputs: A dict of `arg1` and `arg2` (or `text` and `text_pair`), or an iterable of them.
+            inputs: A dict of `arg1` and `arg2` (or `text` and `text_pair`), or an iterable of them. A model of
+                explicit relations also reads `connective`.
             batch_size: Rows in a batch. By default a batch is filled to a token budget.
             top_k: Give a list of the best senses in place of one result; None gives them all.
             level: Merge senses to this depth; 1 is the top level.
@@ -62,7 +63,7 @@ class ImplicitDiscoursePipeline(Pipeline):
         return list(results) if isinstance(inputs, Sized) else results
 
     def _stream(self, items: Iterable[Any], batch_size: int | None, options: dict[str, Any]) -> Iterator[Any]:
-        for pairs in windows_of_pairs(items, max(WINDOW, batch_size or 0)):
+        for pairs in windows_of_pairs(items, max(WINDOW, batch_size or 0), self.encoder.reads_connective):
             rows = self.encoder.encode(pairs)
             for outputs in run_batched(rows, self.encoder, self.forward, token_budget(self.device), batch_size):
                 yield self._decode(outputs, **options)
@@ -74,11 +75,13 @@ class ImplicitDiscoursePipeline(Pipeline):
         return {}, {}, decoding
 
     def preprocess(self, pair: Any) -> Arrays:
-        return self.encoder.pad(self.encoder.encode([read_pair(pair)]))
+        return self.encoder.pad(self.encoder.encode([read_pair(pair, with_connective=self.encoder.reads_connective)]))
 
     def _forward(self, arrays: Arrays) -> Arrays:
         outputs = self.model(**{name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()})
-        return {name: outputs[name].float().cpu().numpy() for name in ("logits", "connective_logits")}
+        return {
+            name: outputs[name].float().cpu().numpy() for name in ("logits", "connective_logits") if name in outputs
+        }
 
     def postprocess(self, outputs: Arrays, **options: Any) -> Prediction | list[Prediction]:
         return self._decode({name: batch[0] for name, batch in outputs.items()}, **options)

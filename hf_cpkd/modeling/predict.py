@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .prompt import PromptEncoder
+from .prompt import Pair, PromptEncoder
 from .senses import at_level
 
 Arrays = dict[str, np.ndarray]
@@ -18,8 +18,8 @@ PAIR_EXAMPLE = '{"arg1": "The road was icy.", "arg2": "Traffic crawled."}'
 WINDOW = 1024
 
 
-def read_pair(item: Any, name: str = "The input") -> tuple[str, str]:
-    """The two arguments of `item`, or an error that calls it `name`."""
+def read_pair(item: Any, name: str = "The input", with_connective: bool = False) -> Pair:
+    """The two arguments of `item` and, if asked, its connective; or an error that calls it `name`."""
     if not isinstance(item, Mapping):
         raise ValueError(f"{name} is {reprlib.repr(item)}, not a pair. Pass each pair as {PAIR_EXAMPLE}.")
     keys = next((keys for keys in (("arg1", "arg2"), ("text", "text_pair")) if all(key in item for key in keys)), None)
@@ -28,16 +28,25 @@ def read_pair(item: Any, name: str = "The input") -> tuple[str, str]:
             f"{name} has the keys {reprlib.repr(list(item))}, but needs arg1 and arg2 (or text and text_pair), "
             f"as in {PAIR_EXAMPLE}. Of a DatasetDict, pass one split."
         )
-    for key in keys:
-        if not isinstance(item[key], str) or not item[key].strip():
-            raise ValueError(f"{name} has {key}={reprlib.repr(item[key])}. Each argument must be a non-empty string.")
+    texts = {key: item[key] for key in keys}
+    if with_connective:
+        listed = item.get("connectives")  # As a record has it.
+        texts["connective"] = item.get("connective") or (listed[0] if isinstance(listed, list) and listed else None)
+        if not texts["connective"]:
+            raise ValueError(
+                f"{name} has no `connective`. An explicit relation needs the connective that stands between its "
+                'arguments, as in {..., "connective": "so"}.'
+            )
+    for key, text in texts.items():
+        if not isinstance(text, str) or not text.strip():
+            raise ValueError(f"{name} has {key}={reprlib.repr(text)}. Each argument must be a non-empty string.")
         try:
-            item[key].encode()
+            text.encode()
         except UnicodeEncodeError as error:
             raise ValueError(
                 f"{name} has broken Unicode in {key} ({error.reason}). Check how it was decoded."
             ) from None
-    return item[keys[0]], item[keys[1]]
+    return tuple(texts.values())
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int, batch_size: int | None = None) -> Iterator[list[int]]:
@@ -66,22 +75,22 @@ def run_batched(
     return [results[index] for index in range(len(rows))]
 
 
-def windows_of_pairs(items: Iterable[Any], size: int) -> Iterator[list[tuple[str, str]]]:
+def windows_of_pairs(items: Iterable[Any], size: int, with_connective: bool) -> Iterator[list[Pair]]:
     """The checked pairs of `items`, `size` at a time."""
-    pairs = (read_pair(item, f"Input {index}") for index, item in enumerate(items))
+    pairs = (read_pair(item, f"Input {index}", with_connective) for index, item in enumerate(items))
     while window := list(islice(pairs, size)):
         yield window
 
 
 def rank_senses(outputs: Arrays, config: Any, level: int | None = None) -> list[Prediction]:
-    """Every sense for one row, best first, each with its probability and its best connective."""
+    """Every sense for one row, best first, each with its probability and its best connective, if any."""
     weights = np.exp(outputs["logits"].astype(np.float64) - outputs["logits"].max())
     labels = [at_level(config.id2label[index], level) for index in range(len(weights))]
     scores = dict.fromkeys(labels, 0.0)
     for label, probability in zip(labels, (weights / weights.sum()).tolist(), strict=True):
         scores[label] += probability
     connectives: dict[str, str] = {}
-    for index in np.argsort(-outputs["connective_logits"], kind="stable"):
+    for index in np.argsort(-outputs.get("connective_logits", np.empty(0)), kind="stable"):
         connectives.setdefault(labels[config.answer_label_ids[index]], config.answers[index]["text"])
     ranked = sorted(scores, key=lambda label: -scores[label])
-    return [{"label": label, "score": scores[label], "connective": connectives[label]} for label in ranked]
+    return [{"label": label, "score": scores[label], "connective": connectives.get(label)} for label in ranked]

@@ -6,20 +6,26 @@ from typing import Any
 
 import numpy as np
 
-ARG1, ARG2, MASK, SEPARATOR = "{arg1}", "{arg2}", "<mask>", "</s>"
-_SLOT = re.compile(r"(\s*(?:\{\w*\}|<mask>|</s>))")
+# Two arguments and, for a template that has its slot, the connective.
+Pair = tuple[str, ...]
+
+ARG1, ARG2, CONNECTIVE, MASK, SEPARATOR = "{arg1}", "{arg2}", "{connective}", "<mask>", "</s>"
+MARKERS = ("<start>", "<end>")
+_SLOT = re.compile(r"(\s*(?:\{\w*\}|<mask>|</s>|<start>|<end>))")
 # Far above what a token covers, so cutting by characters first loses nothing that would have fitted.
 _MAX_CHARACTERS_PER_TOKEN = 64
+_MAX_CONNECTIVE_TOKENS = 16
 
 
-def split_template(template: str) -> list[str]:
+def split_template(template: str, has_mask: bool = True) -> list[str]:
     """The template's slots and the text between them, each piece with the space that precedes it."""
     pieces = [piece for piece in _SLOT.split(template) if piece.strip()]
-    slots = sorted(piece.strip() for piece in pieces if _SLOT.fullmatch(piece) and piece.strip() != SEPARATOR)
-    if slots != sorted([ARG1, ARG2, MASK]):
+    slots = [piece.strip() for piece in pieces if _SLOT.fullmatch(piece) and piece.strip() not in (SEPARATOR, *MARKERS)]
+    needed = [ARG1, MASK, ARG2] if has_mask else [ARG1, ARG2]
+    if sorted(slots) not in (sorted(needed), sorted([*needed, CONNECTIVE])):
         raise ValueError(
-            f"A template needs {ARG1}, {ARG2} and {MASK} once each and no other slot, "
-            f"as in '{ARG1} {MASK} {ARG2}', but got {template!r}."
+            f"A template for this model needs {', '.join(needed)} once each and no other slot but {CONNECTIVE}, "
+            f"as in '{ARG1} {MASK if has_mask else SEPARATOR} {ARG2}', but got {template!r}."
         )
     return pieces
 
@@ -31,15 +37,17 @@ def share_room(first: int, second: int, room: int) -> tuple[int, int]:
 
 
 class PromptEncoder:
-    """Fills a template with a pair. Only the arguments are ever shortened, from the end far from the mask."""
+    """Fills a template with a pair. An argument is shortened from the end far from the mask, or from its partner."""
 
-    def __init__(self, tokenizer: Any, template: str, max_length: int) -> None:
+    def __init__(self, tokenizer: Any, template: str, max_length: int, marker_ids: Sequence[int] = ()) -> None:
         self.tokenizer = tokenizer
         self.max_length = max_length
-        pieces = split_template(template)
+        pieces = split_template(template, MASK in template)
         order = [piece.strip() for piece in pieces]
-        self._precedes_mask = {slot: order.index(slot) < order.index(MASK) for slot in (ARG1, ARG2)}
-        self._space = {slot: " " if pieces[order.index(slot)] != slot else "" for slot in (ARG1, ARG2)}
+        self.reads_connective = CONNECTIVE in order
+        centre = order.index(MASK) if MASK in order else max(order.index(ARG1), order.index(ARG2))
+        self._keeps_end = {slot: slot != CONNECTIVE and order.index(slot) < centre for slot in order}
+        self._space = {name: " " * (name != piece) for name, piece in zip(order, pieces, strict=True)}
         # SentencePiece vocabularies give special ids for a typed "<mask>" even when asked not to, so spell those out.
         self._spelt_out = {
             token_id: tokenizer.encode(f"{token[0]} {token[1:]}", add_special_tokens=False)
@@ -47,20 +55,21 @@ class PromptEncoder:
             if token_id != tokenizer.unk_token_id
         }
         fixed = {MASK: [tokenizer.mask_token_id], SEPARATOR: [tokenizer.sep_token_id]}
+        fixed |= {marker: [token_id] for marker, token_id in zip(MARKERS, marker_ids, strict=False)}
         self._parts: list[str | list[int]] = [
-            name if name in (ARG1, ARG2) else fixed.get(name) or self._tokenize([piece])[0]
+            name if name in (ARG1, ARG2, CONNECTIVE) else fixed.get(name) or self._tokenize([piece])[0]
             for name, piece in zip(order, pieces, strict=True)
         ]
         self._room = max_length - 2 - sum(len(part) for part in self._parts if isinstance(part, list))
 
-    def encode(self, pairs: Sequence[tuple[str, str]], hints: Sequence[str] | None = None) -> list[list[int]]:
+    def encode(self, pairs: Sequence[Pair], hints: Sequence[str] | None = None) -> list[list[int]]:
         """Token ids for each pair. A row's hint, if not empty, is appended to its prompt."""
         if not pairs:
             return []
-        firsts = self._tokenize([self._prepare(arg1, ARG1) for arg1, _ in pairs])
-        seconds = self._tokenize([self._prepare(arg2, ARG2) for _, arg2 in pairs])
+        firsts, seconds = self._column(pairs, 0, ARG1), self._column(pairs, 1, ARG2)
+        connectives = self._column(pairs, 2, CONNECTIVE) if self.reads_connective else [[]] * len(pairs)
         endings = self._tokenize(hints) if hints else [[]] * len(pairs)
-        return [self._assemble(*row) for row in zip(firsts, seconds, endings, strict=True)]
+        return [self._assemble(*row) for row in zip(firsts, seconds, connectives, endings, strict=True)]
 
     def pad(self, rows: Sequence[Sequence[int]]) -> dict[str, np.ndarray]:
         """Model inputs for a batch, padded to its own longest row."""
@@ -74,22 +83,26 @@ class PromptEncoder:
         rows = self.tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
         return [[part for token in row for part in self._spelt_out.get(token, (token,))] for row in rows["input_ids"]]
 
+    def _column(self, pairs: Sequence[Pair], index: int, slot: str) -> list[list[int]]:
+        return self._tokenize([self._prepare(pair[index], slot) for pair in pairs])
+
     def _prepare(self, argument: str, slot: str) -> str:
         text, limit = " ".join(argument.split()), self.max_length * _MAX_CHARACTERS_PER_TOKEN
-        return self._space[slot] + (text[-limit:] if self._precedes_mask[slot] else text[:limit])
+        return self._space[slot] + (text[-limit:] if self._keeps_end[slot] else text[:limit])
 
-    def _assemble(self, first: list[int], second: list[int], hint: list[int]) -> list[int]:
-        room = self._room - len(hint)
+    def _assemble(self, first: list[int], second: list[int], connective: list[int], hint: list[int]) -> list[int]:
+        connective = connective[:_MAX_CONNECTIVE_TOKENS]
+        room = self._room - len(connective) - len(hint)
         if room < 2:
             raise ValueError(
                 f"The template and hint leave no room for the arguments in {self.max_length} tokens. "
                 "Raise max_seq_length or shorten the template."
             )
         kept = {
-            slot: tokens[len(tokens) - count :] if self._precedes_mask[slot] else tokens[:count]
+            slot: tokens[len(tokens) - count :] if self._keeps_end[slot] else tokens[:count]
             for slot, tokens, count in zip(
                 (ARG1, ARG2), (first, second), share_room(len(first), len(second), room), strict=True
             )
-        }
+        } | {CONNECTIVE: connective}
         body = [token for part in self._parts for token in (kept[part] if isinstance(part, str) else part)]
         return [self.tokenizer.cls_token_id, *body, *hint, self.tokenizer.sep_token_id]

@@ -52,8 +52,10 @@ def load_answer_set(source: AnswerSetSource) -> dict[str, str]:
     return senses
 
 
-def load_label_set(source: LabelSetSource) -> LabelSet:
+def load_label_set(source: LabelSetSource | LabelSet) -> LabelSet:
     """A bundled label set, a list of senses, or a file with such a list."""
+    if isinstance(source, LabelSet):
+        return source
     if isinstance(source, str) and source in LABEL_SETS:
         return LabelSet(source, list(LABEL_SETS[source]))
     labels: Any = source

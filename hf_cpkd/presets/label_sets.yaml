@@ -79,3 +79,7 @@ conll16-15:
   - Temporal.Asynchronous.Succession
   - Temporal.Synchrony
   - EntRel
+comparison-vs-all: [Comparison, All but Comparison]
+contingency-vs-all: [Contingency, All but Contingency]
+expansion-vs-all: [Expansion, All but Expansion]
+temporal-vs-all: [Temporal, All but Temporal]

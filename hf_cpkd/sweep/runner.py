@@ -1,4 +1,4 @@
-"""Runs the cells of a sweep, training each distinct teacher once."""
+"""Runs the cells of a sweep, training each distinct teacher and pre-trained model once."""
 
 import dataclasses
 import hashlib
@@ -7,72 +7,110 @@ import logging
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hf_cpkd.evaluation.report import write_json
+from hf_cpkd.pretraining.run import pretrain
+from hf_cpkd.pretraining.settings import PretrainingArguments
 from hf_cpkd.sweep.plan import Cell
 from hf_cpkd.training import folder as run_folder
 from hf_cpkd.training.run import Run
-from hf_cpkd.training.settings import Settings
+from hf_cpkd.training.settings import Settings, deciding_the_result
 
 logger = logging.getLogger(__name__)
 
 DONE = "cell.json"
 _STUDENT_ONLY = ("alpha", "temperature", "kl_direction")
+_ALSO_FOR_PRETRAINING = ("use_cpu", "bf16", "fp16", "disable_tqdm")
 _WEIGHTS = ("model*.safetensors", "checkpoint-*", "adapter")
 
 
-class Runner:
-    """`parse` turns a cell's arguments into settings. Every cell is checked on construction."""
+class Job(NamedTuple):
+    """A cell, with the folders of what it shares with other cells."""
 
-    def __init__(
-        self, cells: Sequence[Cell], parse: Callable[[Sequence[str]], Settings], folder: Path, keep_weights: bool
-    ) -> None:
-        self.parse, self.folder, self.keep_weights = parse, folder, keep_weights
-        self.pending: list[tuple[Cell, Path | None]] = []
+    cell: Cell
+    pretrained: Path | None
+    teacher: Path | None
+
+
+@dataclasses.dataclass
+class Runner:
+    """`parse` and `parse_pretraining` turn the arguments of the two commands into their settings."""
+
+    parse: Callable[[Sequence[str]], Settings]
+    parse_pretraining: Callable[[Sequence[str]], PretrainingArguments]
+    folder: Path
+    keep_weights: bool
+    # Where pre-trained models go if they are to outlast the sweep.
+    pretrained_folder: Path | None = None
+
+    def plan(self, cells: Sequence[Cell]) -> list[Job]:
+        """Check every cell, and return those that have no results."""
+        jobs = []
         for cell in cells:
             try:
-                settings = parse(cell.argv)
+                settings = self.parse(cell.argv)
+                identity = self._identity(cell, settings)
             except ValueError as error:
                 raise ValueError(f"In the cell {cell.name}: {error}") from None
             if settings.training.world_size > 1 or settings.training.push_to_hub:
                 raise ValueError("A sweep runs in one process and pushes nothing. Use `hf-cpkd distill` for that.")
-            if (done := folder / cell.name / DONE).exists():
-                if changes := run_folder.changes_since(json.loads(done.read_bytes()), _identity(settings)):
+            if (done := self.folder / cell.name / DONE).exists():
+                if changes := run_folder.changes_since(json.loads(done.read_bytes()), identity):
                     raise ValueError(
                         f"{done.parent} was run with other settings: {changes[0]}. Pass another --output_dir."
                     )
-            else:
-                self.pending.append((cell, self._shared_teacher(settings)))
+                continue
+            pretrained = (self.pretrained_folder or self.folder / "pretrained") / identity["pretraining"]
+            of_teacher = {name: value for name, value in identity.items() if name not in _STUDENT_ONLY}
+            trains_teacher = settings.has_teacher and not settings.run.teacher_model_name_or_path
+            teacher = self.folder / "teachers" / _digest(of_teacher) if trains_teacher else None
+            jobs.append(Job(cell, pretrained if cell.pretrain else None, teacher))
+        # Cells that share a model go together, so that only one such model is on disk at a time.
+        return sorted(jobs, key=lambda job: (str(job.pretrained), str(job.teacher)))
 
-    def _shared_teacher(self, settings: Settings) -> Path | None:
-        if settings.training.alpha == 1 or settings.run.teacher_model_name_or_path:
-            return None
-        deciding = {name: value for name, value in _identity(settings).items() if name not in _STUDENT_ONLY}
-        return self.folder / "teachers" / hashlib.sha256(json.dumps(deciding).encode()).hexdigest()[:12]
+    def _identity(self, cell: Cell, settings: Settings) -> dict[str, Any]:
+        named = {name: getattr(settings.run, name) for name in ("answer_set", "label_set")}
+        identity = settings.that_decide_the_result() | dataclasses.asdict(settings.corpus) | named
+        if not cell.pretrain:
+            return identity | {"pretraining": "none"}
+        args = self._pretraining(cell, settings, self.folder)
+        sizes = [Path(name).stat().st_size for name in args.train_file or ()]
+        return identity | {"pretraining": f"{args.objective}-{_digest([deciding_the_result(args.to_dict()), sizes])}"}
 
-    def run(self) -> dict[str, str]:
+    def _pretraining(self, cell: Cell, settings: Settings, folder: Path, *flags: str) -> PretrainingArguments:
+        """It starts from the cell's model, on the cell's hardware."""
+        hardware = [f"--{name}={getattr(settings.training, name)}" for name in _ALSO_FOR_PRETRAINING]
+        start = f"--model={settings.run.model_name_or_path}"
+        return self.parse_pretraining([start, *hardware, *(cell.pretrain or ()), f"--output_dir={folder}", *flags])
+
+    def run(self, jobs: Sequence[Job]) -> dict[str, str]:
         """Returns the error of each cell that failed."""
-        failures, still_needed = {}, set()
-        # Cells with one teacher go together, so that only one teacher is on disk at a time.
-        ordered = sorted(self.pending, key=lambda pending: str(pending[1]))
-        for index, (cell, teacher) in enumerate(ordered, 1):
-            logger.info("Cell %d of %d: %s", index, len(ordered), cell.name)
+        failures, still_needed = {}, set[Path | None]()
+        for index, job in enumerate(jobs, 1):
+            logger.info("Cell %d of %d: %s", index, len(jobs), job.cell.name)
+            shared = {job.teacher, None if self.pretrained_folder else job.pretrained}
             try:
-                self._run_cell(cell, teacher)
+                self._run_cell(*job)
             except Exception as error:  # One cell's fault must not cost the days of the others.
-                failures[cell.name] = f"{type(error).__name__}: {error}"
-                still_needed.add(teacher)
-                logger.warning("The cell failed, and the sweep goes on. %s", failures[cell.name])
-            was_last_user = index == len(ordered) or ordered[index][1] != teacher
-            if teacher and was_last_user and teacher not in still_needed and not self.keep_weights:
-                shutil.rmtree(teacher)
+                failures[job.cell.name] = f"{type(error).__name__}: {error}"
+                still_needed |= shared
+                logger.warning("The cell failed, and the sweep goes on. %s", failures[job.cell.name])
+            used_next = {path for later in jobs[index : index + 1] for path in (later.pretrained, later.teacher)}
+            for path in shared - still_needed - used_next:
+                if path and not self.keep_weights:
+                    shutil.rmtree(path)
         return failures
 
-    def _run_cell(self, cell: Cell, teacher: Path | None) -> None:
+    def _run_cell(self, cell: Cell, pretrained: Path | None, teacher: Path | None) -> None:
         folder = self.folder / cell.name
         settings = self.parse([*cell.argv, f"--output_dir={folder}", "--overwrite"])
-        identity = _identity(settings)
+        identity = self._identity(cell, settings)
+        if pretrained:
+            if not (pretrained / run_folder.FINISHED).exists():
+                resume = f"--resume_from_checkpoint={str((pretrained / run_folder.MANIFEST).exists()).lower()}"
+                pretrain(self._pretraining(cell, settings, pretrained, resume))
+            settings.run.model_name_or_path = str(pretrained)
         if teacher and teacher.exists():
             settings.run.teacher_model_name_or_path, settings.run.teacher_backbone = str(teacher), None
         trained = folder / run_folder.TEACHER
@@ -88,6 +126,5 @@ class Runner:
         write_json(folder / DONE, identity)
 
 
-def _identity(settings: Settings) -> dict[str, Any]:
-    named = {name: getattr(settings.run, name) for name in ("answer_set", "label_set")}
-    return settings.that_decide_the_result() | dataclasses.asdict(settings.corpus) | named
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]

@@ -26,7 +26,30 @@ BEST_MODEL_METRICS = (*SCORE_NAMES, "loss")
 
 
 @dataclass
-class DistillationArguments(TrainingArguments):
+class HardwareArguments(TrainingArguments):
+    """`TrainingArguments` that choose the device and the precision from the machine."""
+
+    bf16: bool | None = flag(None, "Train in bf16. By default, where the hardware makes it faster.")
+    fp16: bool | None = flag(None, "Train in fp16. By default, on a GPU without bf16.")
+    use_cpu: bool | None = flag(None, "Train on the CPU. By default, where there is no accelerator.")
+
+    def __post_init__(self) -> None:
+        self._choose_hardware()
+        super().__post_init__()
+
+    def _choose_hardware(self) -> None:
+        if self.use_cpu is None:
+            # Without use_cpu, accelerate would neither allow bf16 nor join several CPU processes.
+            self.use_cpu = not torch.accelerator.is_available()
+        launcher_chose = os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
+        if self.bf16 is None and not self.fp16 and not launcher_chose:
+            precision = fastest_precision(self.use_cpu)
+            self.bf16, self.fp16 = precision == "bf16", precision == "fp16" and self.fp16 is None
+        self.bf16, self.fp16 = bool(self.bf16), bool(self.fp16)
+
+
+@dataclass
+class DistillationArguments(HardwareArguments):
     """`TrainingArguments` with the settings of CP-KD, and with defaults that suit it."""
 
     alpha: float = flag(0.4, "The weight of the cross-entropy. The teacher's term has the rest.")
@@ -40,6 +63,7 @@ class DistillationArguments(TrainingArguments):
         choices=CONNECTIVE_RULES,
     )
     gold_rule: str = flag("first", "Score against the first gold sense, or any of them.", choices=GOLD_RULES)
+    balance_train: bool = flag(False, "Train on as many rows of each label as the rarest has, drawn by seed.")
     early_stopping_patience: int | None = flag(None, "Stop after this many evaluations without a better score.")
 
     learning_rate: float = flag(3e-5, "The peak learning rate. With --use_peft the default is 5e-4.")
@@ -50,9 +74,6 @@ class DistillationArguments(TrainingArguments):
     train_sampling_strategy: str = flag(
         "group_by_length", "The order of the training rows.", choices=("group_by_length", "random", "sequential")
     )
-    bf16: bool | None = flag(None, "Train in bf16. By default, where the hardware makes it faster.")
-    fp16: bool | None = flag(None, "Train in fp16. By default, on a GPU without bf16.")
-    use_cpu: bool | None = flag(None, "Train on the CPU. By default, where there is no accelerator.")
     eval_strategy: str | None = flag(None, "When to validate. By default when saving.", choices=_INTERVALS)
     save_strategy: str | None = flag(None, "When to save. By default each epoch.", choices=(*_INTERVALS, "best"))
     save_steps: float | None = flag(None, "Steps between checkpoints. By default eval_steps, or 500.")
@@ -66,7 +87,6 @@ class DistillationArguments(TrainingArguments):
 
     def __post_init__(self) -> None:
         self._check_values()
-        self._choose_hardware()
         self._align_saving_with_validation()
         super().__post_init__()
 
@@ -94,16 +114,6 @@ class DistillationArguments(TrainingArguments):
                 raise ValueError(f"{name} must be {needed}: this trainer uses every row, and scores them together.")
         if self.hub_strategy != "end":
             raise ValueError("hub_strategy must be 'end'. The others would upload the teacher and the predictions too.")
-
-    def _choose_hardware(self) -> None:
-        if self.use_cpu is None:
-            # Without use_cpu, accelerate would neither allow bf16 nor join several CPU processes.
-            self.use_cpu = not torch.accelerator.is_available()
-        launcher_chose = os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
-        if self.bf16 is None and not self.fp16 and not launcher_chose:
-            precision = fastest_precision(self.use_cpu)
-            self.bf16, self.fp16 = precision == "bf16", precision == "fp16" and self.fp16 is None
-        self.bf16, self.fp16 = bool(self.bf16), bool(self.fp16)
 
     def _align_saving_with_validation(self) -> None:
         """The best model can be kept only if saving and validation coincide, so one that is unset follows the other."""

@@ -11,7 +11,7 @@ from transformers import EvalPrediction
 from hf_cpkd.corpora.record import Record
 from hf_cpkd.corpora.table import list_cell, text_cell
 from hf_cpkd.modeling.predict import batches_by_length, read_pair
-from hf_cpkd.modeling.prompt import PromptEncoder
+from hf_cpkd.modeling.prompt import Pair, PromptEncoder
 from hf_cpkd.presets.spelling import spell_sense
 
 Example = dict[str, Any]
@@ -45,6 +45,11 @@ def as_records(dataset: Any, name: str) -> list[Record]:
     return records
 
 
+def pairs_of(records: Sequence[Record], encoder: PromptEncoder) -> list[Pair]:
+    """What the encoder reads of each record. Refuses one without the connective that its template needs."""
+    return [read_pair(record, f"The row {record['id']}", encoder.reads_connective) for record in records]
+
+
 class Collator:
     """Pads `input_ids` to the batch's longest row, and stacks the rest."""
 
@@ -63,12 +68,10 @@ def split_by_tokens(batch: Batch, max_tokens: int) -> list[Batch]:
     """A batch as pieces of at most `max_tokens` padded tokens, each cut to its own longest row."""
     if batch["input_ids"].numel() <= max_tokens:
         return [batch]
+    by_token = (*MODEL_INPUTS, "labels") if batch["labels"].ndim == 2 else MODEL_INPUTS  # As in masked LM.
     lengths = batch["attention_mask"].sum(-1).tolist()
     return [
-        {
-            name: values[rows, : lengths[rows[0]]] if name in MODEL_INPUTS else values[rows]
-            for name, values in batch.items()
-        }
+        {name: values[rows, : lengths[rows[0]]] if name in by_token else values[rows] for name, values in batch.items()}
         for rows in batches_by_length(lengths, max_tokens)
     ]
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from hf_cpkd.evaluation.report import REPORT_FILES, write_json
 from hf_cpkd.hub.upload import MODEL_FILES, code_files
-from hf_cpkd.modeling.configuration import ConnectivePromptConfig
 
 MANIFEST, FINISHED = "run.json", "train_results.json"
 TEACHER = "teacher"
@@ -21,7 +20,7 @@ _WRITTEN = (
 
 def _holds_a_run(folder: Path) -> bool:
     """Whether this package wrote the folder, through the command or through the trainer."""
-    marks = {MANIFEST: b'"train data"', "config.json": ConnectivePromptConfig.model_type.encode()}
+    marks = {MANIFEST: b'"train data"', "config.json": b'"label_set_name"'}
     return any((folder / name).is_file() and mark in (folder / name).read_bytes() for name, mark in marks.items())
 
 

@@ -7,17 +7,21 @@ from typing import Any
 from peft import LoraConfig, PeftModel, get_peft_model
 
 LEARNING_RATE = 5e-4
+# Not the whole LM head, whose bias has the size of the vocabulary.
+_TRAINED_IN_FULL = (
+    *("lm_head.dense", "lm_head.layer_norm", "pooler.dense"),
+    *("connective_classifier", "sense_classifier", "marker_embeddings"),
+)
 
 
 def add_lora(model: Any, rank: int, alpha: int, dropout: float) -> Any:
-    """Adapt every linear layer of the encoder, and train the small layers of the LM head in full."""
+    """Adapt every linear layer of the encoder, and train the small layers around it in full."""
     config = LoraConfig(
         r=rank,
         lora_alpha=alpha,
         lora_dropout=dropout,
-        target_modules=r"roberta\.encoder\..*\.(query|key|value|dense)",
-        # Not the whole head, whose bias has the size of the vocabulary.
-        modules_to_save=["lm_head.dense", "lm_head.layer_norm"],
+        target_modules=r"(roberta|bert)\.encoder\..*\.(query|key|value|dense)",
+        modules_to_save=[name for name in _TRAINED_IN_FULL if any(n.endswith(name) for n, _ in model.named_modules())],
     )
     return get_peft_model(model, config)
 

@@ -1,4 +1,4 @@
-"""The CP-KD loss (Wu et al., 2023, equations 6 to 8). All logits are over the answer words."""
+"""The CP-KD loss (Wu et al., 2023, equations 6 to 8)."""
 
 import torch
 from torch.nn import functional
@@ -7,11 +7,9 @@ NO_TARGET = -100
 KL_DIRECTIONS = ("teacher_student", "student_teacher")
 
 
-def connective_loss(logits: torch.Tensor, targets: torch.Tensor, label_smoothing: float = 0.0) -> torch.Tensor:
-    """Equation 7: cross-entropy on the gold connective, averaged over the rows that have one."""
-    total = functional.cross_entropy(logits, targets, reduction="sum", label_smoothing=label_smoothing)
-    # A batch in evaluation may have no gold connective at all, and torch's own mean would then be NaN.
-    return total / (targets != NO_TARGET).sum().clamp(min=1)
+def cross_entropy(logits: torch.Tensor, targets: torch.Tensor, label_smoothing: float = 0.0) -> torch.Tensor:
+    """Equation 7, averaged over all rows. One without a target adds nothing, wherever the batch is cut."""
+    return functional.cross_entropy(logits, targets, reduction="none", label_smoothing=label_smoothing).mean()
 
 
 def distillation_loss(

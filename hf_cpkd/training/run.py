@@ -12,18 +12,19 @@ from typing import Any, NamedTuple
 import datasets
 from transformers import AutoTokenizer, PretrainedConfig, pipeline, set_seed
 
-from hf_cpkd import corpora
+from hf_cpkd import corpora, presets
 from hf_cpkd.corpora import files
 from hf_cpkd.corpora.overlap import overlap_warnings
-from hf_cpkd.evaluation.report import write_json, write_reports
+from hf_cpkd.evaluation.report import check_connectives, write_json, write_reports
 from hf_cpkd.hub.card import write_card
 from hf_cpkd.hub.upload import Destination
 from hf_cpkd.modeling.configuration import TASK
-from hf_cpkd.modeling.models import RobertaForConnectivePrompt
+from hf_cpkd.modeling.models import load_model, model_class
 from hf_cpkd.training import folder, lora, summary
-from hf_cpkd.training.backbone import prompt_config
+from hf_cpkd.training.backbone import classifier_config, prompt_config
 from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.settings import Settings
+from hf_cpkd.training.targets import annotated_connectives
 from hf_cpkd.training.trainer import DistillationTrainer
 
 logger = logging.getLogger(__name__)
@@ -102,7 +103,7 @@ class Run:
     def _stages(self) -> list[Stage]:
         options = self.options
         student = Stage("student", options.model_name_or_path, self.folder)
-        if self.args.alpha == 1:
+        if not self.settings.has_teacher:
             return [student]
         if options.teacher_model_name_or_path:
             return [student._replace(teacher=options.teacher_model_name_or_path)]
@@ -112,19 +113,31 @@ class Run:
         )
         return [teacher, student._replace(teacher=str(teacher.folder))]
 
+    def _config(self, stage: Stage, train: datasets.Dataset) -> Any:
+        options, answer_set = self.options, self.options.answer_set or self.request.corpus.answer_set
+        shared: dict[str, Any] = {"template": options.template, "max_seq_length": options.max_seq_length}
+        if not options.is_classifier:
+            return prompt_config(
+                stage.backbone,
+                answer_set,
+                label_set=options.label_set,
+                sense_pooling=options.sense_pooling,
+                connective_head=options.teacher_head if stage.role == "teacher" else "mask",
+                sense_head=options.sense_head,
+                **shared,
+            )
+        scored = presets.load_label_set(options.label_set or presets.usual_label_set(answer_set))
+        connectives = annotated_connectives(train.to_list(), scored.labels) if options.icp else {}
+        if options.icp and len(connectives) < 2:
+            raise ValueError("--icp needs training rows with annotated connectives (--connective_column for a table).")
+        return classifier_config(stage.backbone, scored, connectives=connectives, **shared)
+
     def _trainer(self, stage: Stage, data: dict[str, datasets.Dataset]) -> DistillationTrainer:
         options, args = self.options, copy.copy(self.args)
         args.output_dir, args.hint_ratio, args.push_to_hub = str(stage.folder), stage.hint_ratio, False
-        config = prompt_config(
-            stage.backbone,
-            options.answer_set or self.request.corpus.answer_set,
-            options.template,
-            label_set=options.label_set,
-            sense_pooling=options.sense_pooling,
-            max_seq_length=options.max_seq_length,
-        )
+        config = self._config(stage, data["train"])
         set_seed(args.seed)
-        model = RobertaForConnectivePrompt.from_pretrained(stage.backbone, config=config)
+        model = model_class(config.model_type).from_pretrained(stage.backbone, config=config)
         if options.use_peft:
             model = lora.add_lora(model, options.lora_r, options.lora_alpha, options.lora_dropout)
         return DistillationTrainer(
@@ -155,6 +168,8 @@ class Run:
                 trainer.get_train_dataloader()  # Refuses a hint that does not fit.
         if given and self.args.hint_ratio not in (None, trainer.hints.ratio):
             logger.warning("The teacher was trained with hint_ratio %s, and is read with that.", trainer.hints.ratio)
+        for rows in data.values():
+            check_connectives(trainer.encoder, rows)
         config = trainer.model.config
         return {
             "answer_set": _digest([(answer["text"], answer["sense"]) for answer in config.answers]),
@@ -180,7 +195,7 @@ class Run:
 
     def _score(self, data: dict[str, datasets.Dataset]) -> dict[str, float]:
         """Score the saved student as its users will run it: through the pipeline, in fp32."""
-        model = RobertaForConnectivePrompt.from_pretrained(self.folder).to(self.args.device)
+        model = load_model(self.folder).to(self.args.device)
         pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(self.folder), device=self.args.device)
         splits = {
             split: (rows, DistillationTrainer.gold(rows.to_list(), model.config, self.args))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hf_cpkd.corpora.arguments import CorpusArguments, flag
-from hf_cpkd.presets import LABEL_SETS, TEMPLATES
+from hf_cpkd.modeling.configuration import CONNECTIVE_HEADS
+from hf_cpkd.modeling.prompt import split_template
+from hf_cpkd.presets import LABEL_SETS, TEMPLATES, load_answer_set, load_label_set, load_template
 from hf_cpkd.presets.files import bundled_names
 from hf_cpkd.training.arguments import BEST_MODEL_METRICS, DistillationArguments
 
@@ -15,15 +17,23 @@ class RunArguments:
     model_name_or_path: str = flag(
         "FacebookAI/roberta-base", "The pretrained model to start from.", aliases=["--model"]
     )
+    architecture: str = flag(
+        "prompt", "CP-KD's model, or the BERT classifier, which has no teacher.", choices=("prompt", "classifier")
+    )
     teacher_model_name_or_path: str | None = flag(None, "A trained teacher, to use in place of training one.")
     teacher_backbone: str | None = flag(
         None, "The pretrained model that the teacher starts from, if not the student's."
     )
+    teacher_head: str = flag("mask", "Where the teacher predicts connectives.", choices=CONNECTIVE_HEADS)
+    sense_head: bool = flag(False, "Predict the sense from the first token, as KD-EDRR does.")
+    icp: bool = flag(False, "Let the classifier predict the annotated connective too.")
     answer_set: str | None = flag(
         None, f"{', '.join(bundled_names('answer_sets'))}, or a file. By default the corpus's."
     )
     label_set: str | None = flag(None, f"{', '.join(LABEL_SETS)}, or a file. By default the answer set's.")
-    template: str = flag("cpkd", f"{', '.join(TEMPLATES)}, or your own, with {{arg1}}, {{arg2}} and <mask>.")
+    template: str | None = flag(
+        None, f"{', '.join(TEMPLATES)}, or your own. By default cpkd, or pair for the classifier."
+    )
     sense_pooling: str = flag(
         "max", "A sense gets its best connective's probability, or the sum.", choices=("max", "sum")
     )
@@ -42,6 +52,22 @@ class RunArguments:
                 raise ValueError(f"--{name} must be 1 or more, but got {getattr(self, name)}.")
         if self.teacher_model_name_or_path and self.teacher_backbone:
             raise ValueError("Pass --teacher_model_name_or_path to use a teacher, or --teacher_backbone to train one.")
+        if self.is_classifier and (
+            self.teacher_model_name_or_path or self.teacher_backbone or self.teacher_head != "mask"
+        ):
+            raise ValueError("The classifier trains without a teacher. Leave out the --teacher flags.")
+        if self.icp and not self.is_classifier:
+            raise ValueError("--icp needs --architecture classifier. A prompt model predicts connectives anyway.")
+        self.template = self.template or ("pair" if self.is_classifier else "cpkd")
+        # Fails on a misspelt name now, and not hours into a sweep.
+        split_template(load_template(self.template), has_mask=not self.is_classifier)
+        for source, load in ((self.answer_set, load_answer_set), (self.label_set, load_label_set)):
+            if source:
+                load(source)
+
+    @property
+    def is_classifier(self) -> bool:
+        return self.architecture == "classifier"
 
 
 # These change where a run reads, writes and reports, but not what it learns, so a resumed run may change them. The
@@ -65,6 +91,14 @@ class Settings:
         if (self.training.metric_for_best_model or "loss").removeprefix("eval_") not in BEST_MODEL_METRICS:
             raise ValueError(f"--metric_for_best_model must be one of {', '.join(BEST_MODEL_METRICS)}.")
 
+    @property
+    def has_teacher(self) -> bool:
+        return self.training.alpha < 1 and not self.run.is_classifier
+
     def that_decide_the_result(self) -> dict[str, Any]:
         values = dataclasses.asdict(self.run) | self.training.to_dict() | {"processes": self.training.world_size}
-        return {name: value for name, value in values.items() if not name.startswith(_FREE_ON_RESUME)}
+        return deciding_the_result(values)
+
+
+def deciding_the_result(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if not name.startswith(_FREE_ON_RESUME)}

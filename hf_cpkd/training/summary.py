@@ -43,6 +43,8 @@ def describe(trainer: Any) -> dict[str, Any]:
     }
     for name in ("learning_rate", "warmup_steps", "weight_decay", "label_smoothing_factor", "connective_rule", "seed"):
         settings[name] = getattr(args, name)
+    if args.balance_train:
+        settings["balance_train"] = True
     corpus = provenance(trainer.train_dataset)
     return {
         "role": "student" if trainer.distils else "teacher" if hints.ratio else "baseline",

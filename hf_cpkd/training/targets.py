@@ -1,11 +1,12 @@
 """Chooses the answer word that a row is trained on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hf_cpkd.corpora.record import Record
 from hf_cpkd.evaluation.scoring import gold_labels, why_left_out
+from hf_cpkd.modeling.configuration import PairClassifierConfig
 from hf_cpkd.modeling.senses import falls_under
 
 CONNECTIVE_RULES = ("sense", "paper")
@@ -24,7 +25,8 @@ class Targets:
     """A row's target is its annotated connective if that is an answer, and else the commonest answer of its sense."""
 
     def __init__(self, config: Any, train_records: Iterable[Record], rule: str) -> None:
-        self._labels, self._rule = config.label_set, rule
+        self._labels, self._predicted, self._rule = config.label_set, config.label2id, rule
+        self._is_classifier = config.model_type == PairClassifierConfig.model_type
         self._words = [answer["text"].casefold() for answer in config.answers]
         self._senses = [answer["sense"] for answer in config.answers]
         self._answers_of: dict[str, list[int]] = defaultdict(list)
@@ -41,6 +43,8 @@ class Targets:
 
     def answer(self, record: Record) -> int | None:
         """The index of the row's target among the answers, if its label has any."""
+        if self._is_classifier:  # Its answers are the annotated connectives themselves.
+            return self._annotated(record)
         label = self.label(record)
         if label not in self._answers_of:
             return None
@@ -55,10 +59,10 @@ class Targets:
         )
 
     def trainable(self, records: Iterable[Record]) -> tuple[list[Record], Counter[str]]:
-        """The rows that have a target, and the reasons why the others have none."""
+        """The rows whose label the model can predict, and why the others are left out."""
         kept, left_out = [], Counter[str]()
         for record in records:
-            if (label := self.label(record)) in self._answers_of:
+            if (label := self.label(record)) in self._predicted:
                 kept.append(record)
             else:
                 left_out[f"{label} has no answer word" if label else why_left_out(record["senses"])] += 1
@@ -66,7 +70,8 @@ class Targets:
             reasons = "; ".join(f"{reason} ({count})" for reason, count in left_out.most_common(3))
             raise ValueError(
                 f"No training row can be used: {reasons or 'there are none'}. Pass an answer set for your senses "
-                "(--answer_set), and check that the senses are there (--sense_column for a table)."
+                "(--answer_set; for the classifier --label_set), and check that the senses are there "
+                "(--sense_column for a table)."
             )
         return kept, left_out
 
@@ -76,3 +81,12 @@ class Targets:
         return next(
             (self._words.index(w) for w in (connective, connective.removeprefix("for ")) if w in self._words), None
         )
+
+
+def annotated_connectives(records: Iterable[Record], labels: Sequence[str]) -> dict[str, str]:
+    """Each connective of the rows under `labels`, with its commonest label: what ICP learns to predict."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        if connective := "".join(record["connectives"][:1]).casefold():
+            counts[connective].update(gold_labels(record["senses"], labels))
+    return {connective: found.most_common(1)[0][0] for connective, found in sorted(counts.items()) if found}

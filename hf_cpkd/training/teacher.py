@@ -11,10 +11,11 @@ from accelerate.utils import gather_object
 from transformers import AutoTokenizer
 
 from hf_cpkd.corpora.record import Record
-from hf_cpkd.modeling.configuration import require_prompt_config
-from hf_cpkd.modeling.models import RobertaForConnectivePrompt
+from hf_cpkd.modeling.configuration import require_own_config
+from hf_cpkd.modeling.models import load_model
 from hf_cpkd.modeling.pipeline import token_budget
 from hf_cpkd.modeling.predict import Arrays, run_batched
+from hf_cpkd.training.data import pairs_of
 
 
 class Teacher:
@@ -23,9 +24,11 @@ class Teacher:
     def __init__(self, model: Any, tokenizer: Any, student_config: Any) -> None:
         if isinstance(model, str | os.PathLike):
             source = os.fspath(model)
-            model = RobertaForConnectivePrompt.from_pretrained(source)
+            model = load_model(source)
             tokenizer = AutoTokenizer.from_pretrained(source)
-        require_prompt_config(model.config, "The teacher")
+        require_own_config(model.config, "The teacher")
+        if not student_config.answers:
+            raise ValueError("The student predicts no connectives, so a teacher has nothing to teach it.")
         own, wanted = ([(a["text"], a["sense"]) for a in config.answers] for config in (model.config, student_config))
         if differing := sorted(set(own) ^ set(wanted)):
             listed = ", ".join(f"{word!r} for {sense}" for word, sense in differing[:4])
@@ -42,7 +45,7 @@ class Teacher:
 
     def read_logits(self, records: Sequence[Record], hints: Sequence[str], accelerator: Accelerator) -> np.ndarray:
         """The logits of each row over the student's answers. The processes share the work."""
-        rows = self.encoder.encode([(record["arg1"], record["arg2"]) for record in records], hints)
+        rows = self.encoder.encode(pairs_of(records, self.encoder), hints)
         mine = range(accelerator.process_index, len(rows), accelerator.num_processes)
         device, home, was_training = accelerator.device, self.model.device, self.model.training
 

@@ -3,9 +3,7 @@
 import copy
 import dataclasses
 import logging
-from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -14,11 +12,12 @@ from torch.utils.data import DataLoader
 from transformers import EarlyStoppingCallback, IntervalStrategy
 
 from hf_cpkd.corpora.record import Record
-from hf_cpkd.evaluation.scoring import Gold
-from hf_cpkd.modeling.configuration import require_prompt_config
+from hf_cpkd.evaluation.scoring import Gold, balanced_rows
+from hf_cpkd.modeling.configuration import require_own_config
 from hf_cpkd.presets import LabelSet
 from hf_cpkd.training import losses, summary
 from hf_cpkd.training.arguments import DistillationArguments
+from hf_cpkd.training.backbone import add_markers
 from hf_cpkd.training.data import (
     MODEL_INPUTS,
     Batch,
@@ -27,23 +26,19 @@ from hf_cpkd.training.data import (
     SortedExamples,
     StepSampler,
     as_records,
-    split_by_tokens,
+    pairs_of,
 )
-from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.hints import Hints
 from hf_cpkd.training.publishing import PublishingTrainer
+from hf_cpkd.training.steps import SteppingTrainer
 from hf_cpkd.training.targets import Targets
 from hf_cpkd.training.teacher import Teacher
 
 logger = logging.getLogger(__name__)
 
-# The few batches of long rows set a run's peak memory, and a CPU gains no speed from more tokens at once.
-CPU_TOKENS_AT_ONCE = 1536
-_STEPS_BETWEEN_RELEASES = 5
 
-
-class DistillationTrainer(PublishingTrainer):
-    """Trains a connective prompt model on records, with or without a teacher.
+class DistillationTrainer(PublishingTrainer, SteppingTrainer):
+    """Trains a model of this package on records, with or without a teacher.
 
     Takes the arguments of `Trainer`, and:
 
@@ -69,13 +64,19 @@ class DistillationTrainer(PublishingTrainer):
         if not isinstance(args, DistillationArguments):
             raise ValueError(f"args must be hf_cpkd.DistillationArguments, but is {type(args).__name__}.")
         if not isinstance(model, torch.nn.Module):
-            raise ValueError("model must be a loaded RobertaForConnectivePrompt, not a name or a model_init.")
+            raise ValueError("model must be a loaded model of hf_cpkd, not a name or a model_init.")
         config: Any = model.config
-        require_prompt_config(config, "The model")
+        require_own_config(config, "The model")
         self.encoder = config.prompt_encoder(processing_class)
+        if getattr(config, "marker_token_ids", None):
+            add_markers(processing_class := copy.deepcopy(processing_class))
         records = [] if train_dataset is None else as_records(train_dataset, "train_dataset")
         self.targets = Targets(config, records, args.connective_rule)
         self.train_records, self.left_out = ([], {}) if train_dataset is None else self.targets.trainable(records)
+        if args.balance_train and self.train_records:
+            kept = balanced_rows([self.targets.label(record) or "" for record in self.train_records], args.seed)
+            self.left_out["surplus rows of a commoner label"] = len(self.train_records) - len(kept)
+            self.train_records = [self.train_records[index] for index in kept]
 
         self.hints = Hints(args.hint_ratio or 0.0, args.seed, args.hint_style)
         self._teacher = None
@@ -86,9 +87,6 @@ class DistillationTrainer(PublishingTrainer):
             self.teacher_backbone = self._teacher.model.config.backbone
             self.hints = Hints(**self._teacher.model.config.hints or dataclasses.asdict(self.hints))
         self._train_examples: list[Example] = []
-        self._share_of_batch = 1.0
-        self._logged_terms: dict[str, Any] = defaultdict(float)
-        self._logged_batches = 0
 
         if eval_dataset is None:
             args.eval_strategy, args.load_best_model_at_end = IntervalStrategy.NO, False
@@ -111,57 +109,27 @@ class DistillationTrainer(PublishingTrainer):
         """The `loss` to minimise, a mean over the batch, and any other terms to log. Override it to change the loss.
 
         Args:
-            outputs: The model's `logits` over senses and `connective_logits` over answers.
-            batch: `labels` and `connective_labels`, the gold index in each (-100 in evaluation where a row has
-                none), and `teacher_logits` over answers when training with a teacher.
+            outputs: The model's `logits` over senses and, if it has answers, `connective_logits` over them.
+            batch: `labels` and `connective_labels`, the gold index in each (-100 where a row has none), and
+                `teacher_logits` over answers when training with a teacher.
         """
-        args, logits = self.args, outputs.connective_logits
-        ce_loss = losses.connective_loss(logits, batch["connective_labels"], args.label_smoothing_factor)
-        if "teacher_logits" not in batch:
-            return {"loss": ce_loss}
-        kd_loss = losses.distillation_loss(logits, batch["teacher_logits"], args.temperature, args.kl_direction)
-        loss = losses.cpkd_loss(ce_loss, kd_loss, args.alpha, args.temperature)
-        return {"loss": loss, "ce_loss": ce_loss, "kd_loss": kd_loss}
+        args, logits, targets = self.args, outputs.connective_logits, batch["connective_labels"]
+        terms = {}
+        if logits is not None:
+            terms["loss"] = terms["ce_loss"] = losses.cross_entropy(logits, targets, args.label_smoothing_factor)
+        if "teacher_logits" in batch:
+            # A row without an answer word is its own teacher, which makes its term and its gradient zero.
+            taught = torch.where(targets[:, None] == losses.NO_TARGET, logits, batch["teacher_logits"])
+            terms["kd_loss"] = losses.distillation_loss(logits, taught, args.temperature, args.kl_direction)
+            terms["loss"] = losses.cpkd_loss(terms["ce_loss"], terms["kd_loss"], args.alpha, args.temperature)
+        if self.model.config.sense_head:
+            terms["sense_loss"] = losses.cross_entropy(outputs.logits, batch["labels"], args.label_smoothing_factor)
+            terms["loss"] = terms["sense_loss"] + terms.get("loss", 0)
+        return terms if len(terms) > 2 else {"loss": terms["loss"]}  # A lone term is the loss itself.
 
-    def compute_loss(
-        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
-        outputs = model(**{name: inputs[name] for name in MODEL_INPUTS})
-        terms = dict(self.loss_terms(outputs, inputs))
-        loss = terms.pop("loss")
-        if not torch.isfinite(loss):
-            raise FloatingPointError(
-                f"The loss is {loss.item()} at step {self.state.global_step}, so training has stopped. "
-                "Lower the learning rate, or train in fp32 (--bf16 false --fp16 false)."
-            )
-        if model.training:
-            loss = loss * self._share_of_batch
-            for name, value in terms.items():
-                self._logged_terms[name] += value.detach() * self._share_of_batch
-        return (loss, outputs) if return_outputs else loss
-
-    def training_step(self, model: Any, inputs: Batch, num_items_in_batch: Any = None) -> torch.Tensor:
-        """On a CPU, a batch of long rows is run in pieces, whose gradients add up to the batch's."""
-        pieces = split_by_tokens(inputs, CPU_TOKENS_AT_ONCE) if self.args.device.type == "cpu" else [inputs]
-        if self.state.global_step % _STEPS_BETWEEN_RELEASES == 0:
-            release_freed_memory()
-        shares = []
-        for piece in pieces:
-            self._share_of_batch = len(piece["input_ids"]) / len(inputs["input_ids"])
-            with nullcontext() if piece is pieces[-1] else self.accelerator.no_sync(model):
-                shares.append(super().training_step(model, piece, num_items_in_batch))
-        self._share_of_batch = 1.0
-        self._logged_batches += 1
-        return torch.stack(shares).sum()
-
-    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
-        if "loss" in logs:
-            for name, total in self._logged_terms.items():
-                logs[name] = self.accelerator.reduce(total / self._logged_batches, "mean").item()
-        if "loss" in logs or "train_loss" in logs:
-            self._logged_terms.clear()
-            self._logged_batches = 0
-        super().log(logs, start_time)
+    def run_batch(self, model: Any, batch: Batch) -> tuple[Any, dict[str, torch.Tensor]]:
+        outputs = model(**{name: batch[name] for name in MODEL_INPUTS})
+        return outputs, dict(self.loss_terms(outputs, batch))
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
         logger.info(
@@ -178,6 +146,7 @@ class DistillationTrainer(PublishingTrainer):
         if not self.args.load_best_model_at_end:
             logger.info("The last epoch will be kept: keeping the best needs validation and saving at the same steps.")
         self.model.config.hints = dataclasses.asdict(Hints() if self.distils else self.hints)
+        self.model.config.balanced_training = self.args.balance_train
         output = super().train(*args, **kwargs)
         # accelerate leaves its autocast around `forward`, and prediction is to be in fp32.
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
@@ -215,7 +184,7 @@ class DistillationTrainer(PublishingTrainer):
         return [example | {"teacher_logits": row} for example, row in zip(self._encode(records), logits, strict=True)]
 
     def _encode(self, records: Sequence[Record], hints: Sequence[str] | None = None) -> list[Example]:
-        rows = self.encoder.encode([(record["arg1"], record["arg2"]) for record in records], hints)
+        rows = self.encoder.encode(pairs_of(records, self.encoder), hints)
         label_ids = self.model.config.label2id
         return [
             {
@@ -251,7 +220,7 @@ class DistillationTrainer(PublishingTrainer):
         ignore_keys: list[str] | None = None,
         metric_key_prefix: str = "eval",
     ) -> Any:
-        """Puts the outputs back in input order, and adds the four scores."""
+        """Puts the outputs back in input order, and adds the scores."""
         examples, config = dataloader.dataset, self.model.config
         assert isinstance(examples, SortedExamples)
         compute_metrics = self.compute_metrics

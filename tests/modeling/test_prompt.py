@@ -6,6 +6,8 @@ from transformers import AutoTokenizer
 from hf_cpkd.modeling.prompt import PromptEncoder, share_room, split_template
 from hf_cpkd.presets import TEMPLATES
 
+PROMPTS = [TEMPLATES[name] for name in ("cpkd", "connprompt2", "connprompt3", "pcp")]
+
 
 @pytest.fixture(scope="module")
 def tokenizer(backbone):
@@ -17,7 +19,7 @@ def any_tokenizer(request):
     return AutoTokenizer.from_pretrained(request.getfixturevalue(request.param))
 
 
-@pytest.mark.parametrize("template", TEMPLATES.values())
+@pytest.mark.parametrize("template", PROMPTS)
 def test_prompt_equals_the_filled_template_tokenised_whole(tokenizer, template):
     [ids] = PromptEncoder(tokenizer, template, 128).encode([("old hill", "rain fell")], [" Answer: temporal"])
     assert ids == tokenizer.encode(template.format(arg1="old hill", arg2="rain fell") + " Answer: temporal")
@@ -38,7 +40,7 @@ TEXT = st.lists(
 )
 
 
-@given(first=TEXT, second=TEXT, template=st.sampled_from(sorted(TEMPLATES.values())))
+@given(first=TEXT, second=TEXT, template=st.sampled_from(sorted(PROMPTS)))
 def test_special_tokens_come_only_from_the_template(any_tokenizer, first, second, template):
     pair = ("a" + "".join(first), "".join(second) + "b")
     [ids] = PromptEncoder(any_tokenizer, template, 90).encode([pair], [" <mask>"])

@@ -9,6 +9,9 @@ from tokenizers import AddedToken, ByteLevelBPETokenizer
 from transformers import (
     AutoModelForMaskedLM,
     AutoTokenizer,
+    BertConfig,
+    BertForPreTraining,
+    BertTokenizer,
     RobertaConfig,
     RobertaTokenizer,
     XLMRobertaConfig,
@@ -96,6 +99,17 @@ def save_xlm_roberta(folder):
     pieces = [*string.ascii_letters, *string.punctuation, *"äöüß▁", *(f"▁{word}" for word in ("weil", "aber", *CUES))]
     vocab = [(token, 0.0) for token in SPECIAL_TOKENS] + [(piece, -5.0) for piece in pieces]
     return _save(folder, XLMRobertaConfig, XLMRobertaTokenizer(vocab=vocab), 48, 0.1)
+
+
+def save_bert(folder):
+    letters = [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase + string.punctuation]
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *CUES, *FILLERS, *letters]
+    BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    config = BertConfig(vocab_size=len(tokens), max_position_embeddings=128, initializer_range=0.1, **sizes)
+    BertForPreTraining(config).save_pretrained(folder)
+    return str(folder)
 
 
 def load(backbone, **options):

@@ -4,12 +4,16 @@ import statistics
 
 import pytest
 
-from hf_cpkd.cli import distill
+from hf_cpkd.cli import distill, pretrain
+from hf_cpkd.evaluation.voting import vote
+from hf_cpkd.presets import load_label_set
 from hf_cpkd.presets.files import bundled_names
+from hf_cpkd.sweep import runner
 from hf_cpkd.sweep.plan import read_sweep
+from hf_cpkd.sweep.scores import SENSE_MEASURES
 from hf_cpkd.training.trainer import DistillationTrainer
 from tests.support import corpora
-from tests.support.checks import assert_same_weights, read_json
+from tests.support.checks import ROOT, assert_same_weights, read_json, read_jsonl
 
 
 @pytest.fixture
@@ -46,8 +50,21 @@ def test_every_cell_of_a_bundled_sweep_is_valid(name):
     rows = read_sweep(name)
     cells = [cell for row in rows for cell in row.cells]
     assert len({cell.name for cell in cells}) == len(cells)
-    assert all(distill.parse(cell.argv).training.connective_rule == "paper" for cell in cells)
-    assert {score for row in rows for score in row.paper} <= {"test_accuracy", "test_macro_f1", "blind_accuracy"}
+    for cell in cells:
+        settings = distill.parse(cell.argv)
+        assert settings.run.is_classifier == name.startswith("kishimoto")
+        assert settings.run.is_classifier or settings.training.connective_rule == "paper"
+        if cell.pretrain:
+            assert pretrain.parse([*cell.pretrain, "--train_file=x", "--output_dir=y"]).max_seq_length == 512
+    for row in (row for row in rows if row.cells):
+        labels = load_label_set(distill.parse(row.cells[0].argv).run.label_set).labels
+        per_sense = {f"{label} {measure}" for label in labels for measure in SENSE_MEASURES}
+        assert set(row.paper) <= {"test_accuracy", "test_macro_f1", "test_balanced_f1", "blind_accuracy", *per_sense}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("benchmarks/replication/*.yaml")), ids=lambda path: path.stem)
+def test_every_cell_of_the_replication_is_valid(path):
+    assert {distill.parse(cell.argv).corpus.dataset_name for row in read_sweep(path) for cell in row.cells} == {"gdtb"}
 
 
 def test_teachers_are_shared_and_finished_cells_skipped(sweep, trainings, tmp_path):
@@ -93,18 +110,55 @@ def test_folds_are_pooled(sweep, trainings, tmp_path):
     assert float(table(tmp_path / "out")["run", "test_accuracy"]["mean"]) == pytest.approx(100 * right / 41)
 
 
+def test_a_vote_is_scored_from_its_voters_predictions(sweep, trainings, tmp_path):
+    systems = {name: {"template": name} for name in ("cpkd", "connprompt2", "connprompt3")}
+    sweep({"settings": {"alpha": 1}, "systems": systems, "votes": {"all": list(systems)}})
+    rows = list(zip(*map(read_jsonl, tmp_path.glob("out/*/*/test_predictions.jsonl")), strict=True))
+    right = sum(row[0]["senses"][0].startswith(vote(row)) for row in rows)
+    assert (len(trainings), len(rows[0])) == (3, 3)
+    assert float(table(tmp_path / "out")["all", "test_accuracy"]["mean"]) == pytest.approx(100 * right / 37)
+
+
+def test_a_majority_wins_and_a_tie_goes_to_the_mean_probability():
+    def voter(*probabilities):
+        by_label = dict(zip("abc", probabilities, strict=True))
+        return {"label": max(by_label, key=by_label.get), "probabilities": by_label}
+
+    assert vote([voter(0.4, 0.3, 0.3), voter(0.4, 0.3, 0.3), voter(0, 1, 0)]) == "a"
+    assert vote([voter(0.5, 0.4, 0.1), voter(0.1, 0.5, 0.4), voter(0.1, 0.4, 0.5)]) == "b"
+
+
+def test_the_six_bert_systems_share_two_pretrainings(cli, bert_backbone, mined_pairs, trainings, monkeypatch, tmp_path):
+    objectives, real = [], runner.pretrain
+    monkeypatch.setattr(runner, "pretrain", lambda args: objectives.append(args.objective) or real(args))
+    corpora.write_pipe(tmp_path / "pdtb2")
+    flags = ["--data_dir", tmp_path / "pdtb2", "--model", bert_backbone, "--bf16", "false", "--output_dir"]
+    command = ["sweep", "kishimoto-table3-4way", *flags, tmp_path / "out"]
+    assert "Leaving out 4 rows" in cli(*command).err
+    assert cli(*command, "--mined_pairs", mined_pairs).out.count("1 of 1") == 6
+    assert (sorted(objectives), len(trainings)) == (["dt", "ecp"], 6)
+    assert not list(tmp_path.rglob("*.safetensors"))
+    assert "ECP: 16 steps of 8, from 128" in next(tmp_path.glob("out/BERT-ECP-ICP*/run/README.md")).read_text()
+
+    for folder in ("first", "second"):
+        kept = ["--mined_pairs", mined_pairs, "--pretrained_dir", tmp_path / "kept"]
+        cli("sweep", "kishimoto-table3-4way", *flags, tmp_path / folder, *kept, "--max_steps", 1)
+    assert len(objectives) == 4
+
+
 def test_the_papers_figure_stands_only_beside_its_own_protocol(cli, backbone, trainings, tmp_path):
     corpora.write_pipe(tmp_path / "pdtb2")
     content = {
         "settings": {"model": backbone, "num_train_epochs": 1},
         "systems": {"two": {"recipe": "cpkd-pdtb2-second"}, "three": {"recipe": "cpkd-pdtb3-top-large"}},
-        "paper": {"two": {"test_accuracy": 64}},
+        "paper": {"two": {"test_accuracy": 64, "Expansion.Instantiation f1": 12.5}},
     }
     (tmp_path / "s.json").write_text(json.dumps(content))
     command = ["sweep", tmp_path / "s.json", "--output_dir", tmp_path / "out", "--bf16", "false", "--data_dir"]
     cli(*command, tmp_path / "pdtb2", error="Pass --data_dir pdtb2=PATH pdtb3=PATH")
     finished = cli(*command, f"pdtb2={tmp_path / 'pdtb2'}")
     assert "(paper: 64.00)" in finished.out
+    assert "(paper: 12.50)" in (tmp_path / "out/senses.md").read_text()
     assert "Leaving out three" in finished.err
     assert "paper" not in cli(*command, f"pdtb2={tmp_path / 'pdtb2'}", "--alpha", 0.4).out
 
@@ -116,6 +170,11 @@ def test_the_papers_figure_stands_only_beside_its_own_protocol(cli, backbone, tr
         ({"systems": {"a": {}, "b": {"tempreature": 2}}}, "Did you mean --temperature?"),
         ({"grid": {"alpha": [0.5, 7]}}, "alpha must be from 0 to 1"),
         ({"grid": {"alpha": 0.5}}, "alpha needs a list"),
+        ({"systems": {"a": {}, "b": {"template": "pcpp"}}}, "Unknown template 'pcpp'"),
+        ({"systems": {"a": {}, "b": {"label_set": "top"}}}, "Unknown label set 'top'"),
+        ({"systems": {"a": {}}, "votes": {"v": ["a", "b"]}}, "two or more of the systems: a"),
+        ({"systems": {"a": {"pretrain": "ecp"}}}, "pretrain needs a mapping"),
+        ({"systems": {"a": {"pretrain": {"objective": "dt"}}}}, "Pass --mined_pairs"),
         ({"seeds": [1, 1]}, "each once"),
         ({"seeds": [1, "x"]}, "invalid int value"),
         ({"systems": ["a"]}, "systems must be a mapping"),

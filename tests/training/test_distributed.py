@@ -9,14 +9,14 @@ from tests.support.checks import ROOT, assert_same_weights, python, read_json, r
 COUNTING = """
 import os, sys
 from hf_cpkd.cli import main
-from hf_cpkd.training import teacher, trainer
+from hf_cpkd.training import steps, teacher
 
 def run_batched(rows, *args, original=teacher.run_batched):
     open(f"rows-{os.environ['RANK']}", "a").write(str(len(rows)))
     return original(rows, *args)
 
 teacher.run_batched = run_batched
-trainer.CPU_TOKENS_AT_ONCE = 100 + 1000 * int(os.environ["RANK"])  # Only one process runs its batches in pieces.
+steps.CPU_TOKENS_AT_ONCE = 100 + 1000 * int(os.environ["RANK"])  # Only one process runs its batches in pieces.
 sys.exit(main())
 """
 TORCHRUN = "-m torch.distributed.run --nproc_per_node 2 --master_addr 127.0.0.1 --master_port"
@@ -69,3 +69,8 @@ def test_two_processes_resume_in_the_middle_of_an_epoch(toy_flags, tmp_path):
     assert not (broken / "model.safetensors").exists()
     python(*launch(TORCHRUN), "-m", "hf_cpkd", *flags, broken, "--resume_from_checkpoint")
     assert_same_weights(broken, whole)
+
+
+def test_two_processes_pretrain(bert_backbone, mined_pairs, tmp_path):
+    flags = ["--model", bert_backbone, "--train_file", mined_pairs, "--output_dir", tmp_path, "--bf16", "false"]
+    assert json.loads(python(*launch(TORCHRUN), "-m", "hf_cpkd", "pretrain", *flags))["steps"] == 128 / (2 * 8)

@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_cpkd.training.losses import NO_TARGET, connective_loss, cpkd_loss, distillation_loss
+from hf_cpkd.training.losses import NO_TARGET, cpkd_loss, cross_entropy, distillation_loss
 
 # The student gives (1/4, 3/4) and (1/2, 1/2), the teacher (4/5, 1/5) and (1/2, 1/2).
 STUDENT = torch.tensor([[1.0, 3.0], [1.0, 1.0]]).log()
@@ -14,17 +14,17 @@ GOLD = torch.tensor([1, 0])
 
 
 def test_equation_7():
-    assert connective_loss(STUDENT, GOLD).item() == pytest.approx(-(log(3 / 4) + log(1 / 2)) / 2)
+    assert cross_entropy(STUDENT, GOLD).item() == pytest.approx(-(log(3 / 4) + log(1 / 2)) / 2)
 
 
 def test_label_smoothing():
     expected = -(0.95 * log(3 / 4) + 0.05 * log(1 / 4))
-    assert connective_loss(STUDENT[:1], GOLD[:1], 0.1).item() == pytest.approx(expected)
+    assert cross_entropy(STUDENT[:1], GOLD[:1], 0.1).item() == pytest.approx(expected)
 
 
-def test_rows_without_a_target_are_not_counted():
-    assert connective_loss(STUDENT, torch.tensor([1, NO_TARGET])).item() == pytest.approx(-log(3 / 4))
-    assert connective_loss(STUDENT, torch.tensor([NO_TARGET, NO_TARGET])).item() == 0
+def test_rows_without_a_target_add_nothing():
+    assert cross_entropy(STUDENT, torch.tensor([1, NO_TARGET])).item() == pytest.approx(-log(3 / 4) / 2)
+    assert cross_entropy(STUDENT, torch.tensor([NO_TARGET, NO_TARGET])).item() == 0
 
 
 def test_equation_8_in_both_directions():
@@ -38,7 +38,7 @@ def test_equation_8_in_both_directions():
 def test_equation_6_at_temperature_2():
     student = 1 / (1 + sqrt(3))  # Halving the logits takes the square root of the odds; the teacher's become 2 to 1.
     kl = (2 / 3 * log(2 / 3 / student) + 1 / 3 * log(1 / 3 / (1 - student))) / 2
-    loss = cpkd_loss(connective_loss(STUDENT, GOLD), distillation_loss(STUDENT, TEACHER, 2.0), 0.4, 2.0)
+    loss = cpkd_loss(cross_entropy(STUDENT, GOLD), distillation_loss(STUDENT, TEACHER, 2.0), 0.4, 2.0)
     assert loss.item() == pytest.approx(0.4 * -(log(3 / 4) + log(1 / 2)) / 2 + 0.6 * 4 * kl)
 
 

@@ -66,7 +66,7 @@ def test_a_long_batch_run_in_pieces_gives_the_same_weights_and_log(make_trainer,
     split.model.register_forward_pre_hook(
         lambda _, args, kwargs: sizes.append(kwargs["input_ids"].numel()), with_kwargs=True
     )
-    monkeypatch.setattr("hf_cpkd.training.trainer.CPU_TOKENS_AT_ONCE", 70)
+    monkeypatch.setattr("hf_cpkd.training.steps.CPU_TOKENS_AT_ONCE", 70)
     torch.testing.assert_close(weights_after(split), expected)
     assert max(sizes) <= 70
     assert split.state.log_history[1] == pytest.approx(whole.state.log_history[1], rel=1e-4)

@@ -1,4 +1,4 @@
-# Wu et al. (2023), Figure 4 and Table 13: alpha and temperature, as the mean of ten seeds.
+# Wu et al. (2023), Figure 4 and Table 13: alpha and temperature, as the mean of ten seeds. Its cells are Table 14.
 systems:
   CP-KD: {recipe: cpkd-pdtb2-top}
 grid:

@@ -1,0 +1,1 @@
+"""Turns raw text into explicit argument pairs, in flat memory."""

@@ -1,0 +1,1 @@
+"""More pre-training on mined explicit pairs: DT and ECP of Kishimoto et al. (2020)."""
