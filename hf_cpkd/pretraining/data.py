@@ -1,5 +1,6 @@
 """Streams mined pairs as batches for masked LM, next-sentence prediction and connective prediction."""
 
+import itertools
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -55,11 +56,11 @@ def count_connectives(paths: Sequence[Path]) -> Counter[str]:
 def example_stream(
     paths: Sequence[Path], encoder: PromptEncoder, connectives: Sequence[str], swaps: bool, step_size: int, seed: int
 ) -> datasets.IterableDataset:
-    """Shuffled and encoded pairs. With `swaps`, half get another pair's Arg2, for next-sentence prediction."""
+    """Shuffled and encoded pairs, without end. With `swaps`, half get another pair's Arg2."""
     connective_ids = {connective: index for index, connective in enumerate(connectives)}
 
-    def encode(pool: dict[str, list[str]], indexes: list[int]) -> dict[str, list[Any]]:
-        random, count = np.random.default_rng([seed, indexes[0]]), len(indexes)
+    def encode(pool: dict[str, list[str]], random: np.random.Generator) -> dict[str, list[Any]]:
+        count = len(pool["arg1"])
         is_swapped = (random.random(count) < 0.5) & (swaps and count > 1)
         partners = np.where(is_swapped, (np.arange(count) + 1) % count, np.arange(count))
         rows = encoder.encode([(pool["arg1"][row], pool["arg2"][partner]) for row, partner in enumerate(partners)])
@@ -76,12 +77,14 @@ def example_stream(
             ],
         }
 
-    # A tuple is one shard. Over several, processes would get unequal shares.
-    pairs = datasets.IterableDataset.from_generator(read_pairs, gen_kwargs={"paths": tuple(paths)})
-    return pairs.shuffle(seed, buffer_size=_SHUFFLED_ROWS).map(
-        encode,
-        with_indices=True,
-        batched=True,
-        batch_size=step_size * _STEPS_IN_POOL,
-        remove_columns=["arg1", "arg2", "connective"],
-    )
+    # Trainer can resume a stream exactly only in its first epoch, so it is given every epoch as one.
+    def all_epochs() -> Iterator[dict[str, Any]]:
+        # A tuple is one shard. Over several, processes would get unequal shares.
+        pairs = datasets.IterableDataset.from_generator(read_pairs, gen_kwargs={"paths": tuple(paths)})
+        random = np.random.default_rng(seed)
+        for epoch in itertools.count():
+            for pool in pairs.shuffle(seed + epoch, buffer_size=_SHUFFLED_ROWS).iter(step_size * _STEPS_IN_POOL):
+                columns = encode(pool, random)
+                yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+    return datasets.IterableDataset.from_generator(all_epochs)

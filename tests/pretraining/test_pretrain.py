@@ -25,16 +25,17 @@ def test_the_stream_swaps_half_and_labels_the_rest(bert_backbone, mined_pairs):
     connectives = sorted(connective for _, connective in tiny.CUES.values())
     real = {f"[CLS] {r['arg1']} [SEP] {r['arg2']} [SEP]": r["connectives"][0] for r in tiny.toy_records(128, 7)}
     for swaps in (True, False):
-        rows = list(
-            example_stream([mined_pairs], PromptEncoder(tokenizer, "{arg1}</s>{arg2}", 64), connectives, swaps, 8, 0)
-        )
+        encoder = PromptEncoder(tokenizer, "{arg1}</s>{arg2}", 64)
+        rows = list(example_stream([mined_pairs], encoder, connectives, swaps, 8, 0).take(256))
         for row in rows:
             connective = real.get(tokenizer.decode(row["input_ids"]))
             expected = (0, connectives.index(connective)) if connective else (1, -100)
             assert (row["next_sentence_label"], row["connective_labels"]) == expected
         swapped = Counter(row["next_sentence_label"] for row in rows)[1]
-        assert len(rows) == 128
-        assert 48 < swapped < 80 if swaps else swapped == 0
+        assert 104 < swapped < 152 if swaps else swapped == 0
+    first, second = ([tokenizer.decode(row["input_ids"]) for row in epoch] for epoch in (rows[:128], rows[128:]))
+    assert set(first) == set(second) == set(real)
+    assert first != second
 
 
 def test_dt_is_berts_own_loss(bert_backbone):
