@@ -1,8 +1,9 @@
-"""Runs the Python examples of the docs, with a tiny model and small corpora under the names that they use."""
+"""Runs the examples of the docs, with a tiny model and small corpora under the names that they use."""
 
 import re
 import shutil
 
+import pandas as pd
 import pytest
 
 from tests.support import corpora, tiny
@@ -16,13 +17,17 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", [name for name, examples in EXAMPLES.items() if examples])
-def test_examples_run(name, backbone, trained, hub, tmp_path, monkeypatch):
+def test_examples_run(name, cli, backbone, trained, hub, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     shutil.copytree(trained, "runs/demo")
     shutil.copytree(ROOT / "metrics", "metrics")
     corpora.write_standoff(tmp_path / "PDTB-3.0/data")
     (tmp_path / "pairs.csv").write_text("arg1,arg2,relation\na,b,Temporal\nc,d,Comparison\n")
+    (tmp_path / "essay.txt").write_text("It rained. But we went out.")
+    pd.DataFrame({"grade": [3, 5], "text": ["No.", "It rained. We left."]}).to_excel("essays.xlsx", index=False)
+    for command in re.findall(r"^hf-cpkd (predict [^#\n]*)", PAGES[name].read_text(encoding="utf-8"), re.MULTILINE):
+        cli(*command.split())
     namespace = {}
     for example in EXAMPLES[name]:
         if file := re.match(r"# (\w+\.py)\n", example):

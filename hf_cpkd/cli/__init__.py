@@ -14,6 +14,7 @@ from hf_cpkd.version import __version__
 logger = logging.getLogger("hf_cpkd")
 
 COMMANDS = {
+    "predict": "label pairs or documents, as relations, features or a page",
     "distill": "train a teacher, distil a student from it, and score the student",
     "evaluate": "score a model on a split of a corpus",
     "score": "score the predictions of any system, or compare two systems",
@@ -42,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     datasets.disable_progress_bars()
     try:
         import_module(f"{__name__}.{command}").main(arguments)
+    except BrokenPipeError:  # As after `| head`. Python would fail once more when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (ValueError, OSError, FloatingPointError) as error:
         if debugging:
             raise

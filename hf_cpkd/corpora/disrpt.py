@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from hf_cpkd.corpora.columns import column_key
 from hf_cpkd.corpora.files import Part, files_under, not_found, one_source_per_split, parts_by_name
 from hf_cpkd.corpora.record import Record, make_record, numbered
-from hf_cpkd.corpora.rows import column_key
 from hf_cpkd.corpora.text import ReadOptions, at_line
 
 _COLUMNS = ("doc", "unit1_txt", "unit2_txt", "dir", "orig_label", "rel_type")

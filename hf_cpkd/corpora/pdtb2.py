@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from hf_cpkd.corpora.columns import column_key
 from hf_cpkd.corpora.files import Part, files_under, not_found
 from hf_cpkd.corpora.record import Record, make_record, numbered
-from hf_cpkd.corpora.rows import column_key, read_rows
+from hf_cpkd.corpora.rows import read_rows
 from hf_cpkd.corpora.text import ReadOptions, at_line
 
 logger = logging.getLogger(__name__)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from hf_cpkd.corpora.columns import Row, column_key
 from hf_cpkd.corpora.files import Part, files_under, not_found, one_source_per_split, parts_by_name
 from hf_cpkd.corpora.record import TYPES, Record, make_record
-from hf_cpkd.corpora.rows import SUFFIXES, Row, column_key, read_rows
+from hf_cpkd.corpora.rows import SUFFIXES, read_rows
 from hf_cpkd.corpora.text import ReadOptions, at_line
 
 FIELDS = ("arg1", "arg2", "sense", "connective", "id", "doc_id", "type")

@@ -6,7 +6,7 @@ import json
 import lzma
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,14 +36,28 @@ class ReadOptions:
 
     def read_exactly(self, path: Path) -> str:
         """Every character as it lies on disk, byte-order mark and carriage returns included."""
+        with self._open(path) as file:
+            return self._checked(file.read(), path)
+
+    def stream(self, path: Path) -> Iterator[tuple[int, str]]:
+        """Each line with its number and its own line end, and without a byte-order mark."""
+        with self._open(path) as file:
+            for number, line in enumerate(file, 1):
+                yield number, self._checked(line, path).lstrip("\ufeff")
+
+    @contextmanager
+    def _open(self, path: Path) -> Iterator[IO[str]]:
         encoding = self.encoding or self.default_encoding
         try:
-            text = path.read_bytes().decode(encoding)
+            with path.open(encoding=encoding, newline="") as file:
+                yield file
         except UnicodeError as error:
             raise ValueError(f"{path} is not {encoding} text ({error}). {_ENCODING_ADVICE}.") from None
+
+    def _checked(self, text: str, path: Path) -> str:
         if "\0" in text:
-            raise ValueError(f"{path} is not {encoding} text: it holds null characters. {_ENCODING_ADVICE}.")
-        if self.encoding is None and encoding == "latin-1" and _UTF8_AS_LATIN1.search(text):
+            raise UnicodeError("it holds null characters")
+        if self.encoding is None and self.default_encoding == "latin-1" and _UTF8_AS_LATIN1.search(text):
             raise ValueError(
                 f"{path} looks like UTF-8, where this corpus is latin-1. {_ENCODING_ADVICE}, or latin-1 to insist."
             )
@@ -59,19 +73,29 @@ class ReadOptions:
 
     def json_objects(self, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         """The objects of a JSON lines file, or of a JSON list, each with the line where it or its list starts."""
-        text, decoder = self.read(path), json.JSONDecoder()
-        line, start, end = 1, 0, 0
-        while found := _NOT_SPACE.search(text, end):
-            line, start = line + text.count("\n", start, found.start()), found.start()
-            with at_line(path, line):
-                try:
-                    value, end = decoder.raw_decode(text, start)
-                except json.JSONDecodeError as error:
-                    raise ValueError(f"this is not valid JSON ({error}).") from None
-                objects = value if isinstance(value, list) else [value]
-                if not all(isinstance(item, dict) for item in objects):
-                    raise ValueError("each row must be a JSON object.")
-            yield from ((line, item) for item in objects)
+        lines = self.stream(path)
+        for number, line in lines:
+            try:
+                values: Iterable[tuple[int, Any]] = [(number, json.loads(line))] if line.strip() else []
+            except json.JSONDecodeError:  # A value over several lines, which cannot be streamed.
+                values = _json_values(path, line + "".join(text for _, text in lines), number)
+            for start, value in values:
+                for item in value if isinstance(value, list) else [value]:
+                    if not isinstance(item, dict):
+                        raise ValueError(f"{path}, line {start}: each row must be a JSON object.")
+                    yield start, item
+
+
+def _json_values(path: Path, text: str, line: int) -> Iterator[tuple[int, Any]]:
+    decoder, start, end = json.JSONDecoder(), 0, 0
+    while found := _NOT_SPACE.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            line += text.count("\n", start, error.pos)
+            raise ValueError(f"{path}, line {line}: this is not valid JSON ({error.msg}).") from None
+        yield line, value
 
 
 @contextmanager
@@ -93,4 +117,6 @@ def at_line(path: Path, number: int) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}, {'row' if path.suffix == '.parquet' else 'line'} {number}: {error}") from None
+        raise ValueError(
+            f"{path}, {'row' if path.suffix in ('.parquet', '.xlsx') else 'line'} {number}: {error}"
+        ) from None

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hf_cpkd.corpora import conll16
-from hf_cpkd.corpora.rows import Row, column_key, read_rows
+from hf_cpkd.corpora.columns import Row, column_key
+from hf_cpkd.corpora.rows import read_rows
 from hf_cpkd.corpora.table import list_cell, text_cell
 from hf_cpkd.corpora.text import ReadOptions, at_line
 

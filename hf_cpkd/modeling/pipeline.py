@@ -1,13 +1,18 @@
 """The `implicit-discourse` pipeline."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sized
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import torch
 from transformers import Pipeline
 
 from .configuration import require_own_config
-from .predict import PAIR_EXAMPLE, WINDOW, Arrays, Prediction, rank_senses, read_pair, run_batched, windows_of_pairs
+from .documents import DocumentLabeller, check_text
+from .predict import PAIR_EXAMPLE, WINDOW, Arrays, Prediction, rank_senses, read_pair, run_batched, windows
+from .prompt import Pair
 
 _BEST_ONLY = object()
 
@@ -36,13 +41,14 @@ class ImplicitDiscoursePipeline(Pipeline):
         self.batch_size = batch_size
 
     def __call__(self, inputs: Any, *extra: Any, batch_size: int | None = None, **options: Any) -> Any:
-        """Label one pair, or many in input order: a list for a list or Dataset, an iterator for a stream.
+        """Label a pair or a document, or many in input order: a list for a list or Dataset, an iterator for a stream.
 
         Args:
-            inputs: A dict of `arg1` and `arg2` (or `text` and `text_pair`), or an iterable of them. A model of
-                explicit relations also reads `connective`.
+            inputs: A dict of `arg1` and `arg2` (or `text` and `text_pair`); a string of running text, which gives a
+                list of relations; or an iterable of either. A model of explicit relations also reads `connective`.
             batch_size: Rows in a batch. By default a batch is filled to a token budget.
-            top_k: Give a list of the best senses in place of one result; None gives them all.
+            top_k: Give a list of the best senses in place of one result; None gives them all. A relation of running
+                text gets that list as its `ranking`.
             level: Merge senses to this depth; 1 is the top level.
         """
         if extra:
@@ -55,18 +61,50 @@ class ImplicitDiscoursePipeline(Pipeline):
         _check_count("batch_size", batch_size)
         if hasattr(inputs, "iloc"):
             raise ValueError("Pass the rows of a DataFrame as dicts: pipe(frame.to_dict('records')).")
-        if isinstance(inputs, Mapping | str | bytes) or not (
-            isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")
-        ):
+        if isinstance(inputs, str):
+            return next(self._documents([inputs], batch_size, **options))
+        if isinstance(inputs, Mapping | bytes) or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")):
             return self.run_single(inputs, {}, {}, options)
-        results = self._stream(inputs, batch_size, options)
-        return list(results) if isinstance(inputs, Sized) else results
+        stream = self._stream(iter(inputs), batch_size, options)
+        if not isinstance(inputs, Sized):
+            return stream
+        results = list(stream)
+        if results == [[], []]:
+            warnings.warn(
+                "These two strings were read as two documents, and neither has two adjacent sentences. To label "
+                f"them as a pair, pass {PAIR_EXAMPLE}.",
+                stacklevel=2,
+            )
+        return results
 
-    def _stream(self, items: Iterable[Any], batch_size: int | None, options: dict[str, Any]) -> Iterator[Any]:
-        for pairs in windows_of_pairs(items, max(WINDOW, batch_size or 0), self.encoder.reads_connective):
-            rows = self.encoder.encode(pairs)
-            for outputs in run_batched(rows, self.encoder, self.forward, token_budget(self.device), batch_size):
-                yield self._decode(outputs, **options)
+    def _stream(self, items: Iterator[Any], batch_size: int | None, options: dict[str, Any]) -> Iterator[Any]:
+        for first in items:  # The first item says what they all are.
+            if isinstance(first, str):
+                yield from self._documents(chain([first], items), batch_size, **options)
+            else:
+                numbered = enumerate(chain([first], items))
+                pairs = (read_pair(item, f"Input {index}", self.encoder.reads_connective) for index, item in numbered)
+                yield from (self._decode(outputs, **options) for outputs in self.read(pairs, batch_size))
+            return
+
+    def _documents(
+        self, texts: Iterable[Any], batch_size: int | None, top_k: Any = _BEST_ONLY, level: int | None = None
+    ) -> Iterator[list[dict[str, Any]]]:
+        checked = (check_text(text, f"Input {index}") for index, text in enumerate(texts))
+        labeller = DocumentLabeller(self.model.config, level)
+        for document in labeller.label(checked, partial(self.read, batch_size=batch_size)):
+            yield [
+                link.ranking[0]
+                | document.relation(link)
+                | ({} if top_k is _BEST_ONLY else {"ranking": link.ranking[:top_k]})
+                for link in document.links
+            ]
+
+    def read(self, pairs: Iterable[Pair], batch_size: int | None = None) -> Iterator[Arrays]:
+        """The model's logits for each checked pair, in order."""
+        for window in windows(pairs, max(WINDOW, batch_size or 0)):
+            rows = self.encoder.encode(window)
+            yield from run_batched(rows, self.encoder, self.forward, token_budget(self.device), batch_size)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         decoding = {name: options[name] for name in ("top_k", "level") if name in options}

@@ -40,13 +40,15 @@ def read_pair(item: Any, name: str = "The input", with_connective: bool = False)
     for key, text in texts.items():
         if not isinstance(text, str) or not text.strip():
             raise ValueError(f"{name} has {key}={reprlib.repr(text)}. Each argument must be a non-empty string.")
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            raise ValueError(
-                f"{name} has broken Unicode in {key} ({error.reason}). Check how it was decoded."
-            ) from None
+        check_unicode(text, f"{name}'s {key}")
     return tuple(texts.values())
+
+
+def check_unicode(text: str, name: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(f"{name} has broken Unicode ({error.reason}). Check how it was decoded.") from None
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int, batch_size: int | None = None) -> Iterator[list[int]]:
@@ -75,10 +77,9 @@ def run_batched(
     return [results[index] for index in range(len(rows))]
 
 
-def windows_of_pairs(items: Iterable[Any], size: int, with_connective: bool) -> Iterator[list[Pair]]:
-    """The checked pairs of `items`, `size` at a time."""
-    pairs = (read_pair(item, f"Input {index}", with_connective) for index, item in enumerate(items))
-    while window := list(islice(pairs, size)):
+def windows(pairs: Iterable[Pair], size: int) -> Iterator[list[Pair]]:
+    remaining = iter(pairs)
+    while window := list(islice(remaining, size)):
         yield window
 
 

@@ -29,7 +29,7 @@ _COORDINATORS = _phrases("and but or nor so yet for plus")
 _ALWAYS_SUBORDINATORS = _phrases(
     "although because unless whereas lest so_that now_that insofar_as as_if as_though if_and_when when_and_if"
 )
-_SUBORDINATORS = _ALWAYS_SUBORDINATORS | _phrases(
+SUBORDINATORS = _ALWAYS_SUBORDINATORS | _phrases(
     "after as as_long_as as_soon_as before except if much_as once since though till until when while"
 )
 _ALWAYS_ADVERBS = _phrases(
@@ -43,7 +43,8 @@ _ADVERBS = _ALWAYS_ADVERBS | _phrases(
     "in_the_end indeed later meantime next otherwise overall previously rather regardless separately similarly "
     "simultaneously specifically still then ultimately"
 )
-_CONNECTIVES = _COORDINATORS | _SUBORDINATORS | _ADVERBS
+_ALSO_ADJECTIVES = _phrases("earlier further later next overall")
+_CONNECTIVES = _COORDINATORS | SUBORDINATORS | _ADVERBS
 _LONGEST = 4
 
 _PRONOUNS = _phrases("i we he she they you it there")
@@ -63,6 +64,8 @@ _NOT_A_CONNECTIVE_BEFORE = _phrases("of to with known much many")
 _ASKS_A_QUESTION = _phrases("ask asked asks see know knew knows wonder wondered wondering sure check determine tell")
 _COMPARES = _phrases("such as same well so much far")
 _TOKEN = re.compile(r"\w+(?:-\w+)*|['\u2019]\w+|\S")
+# The splitter runs on after `She said, "Wait for me."`
+_STOP_INSIDE_QUOTES = re.compile(r'[a-z\d]{2}\.["\u201d)](\s+)["\u201c(]?[A-Z]')
 _PAUSES = frozenset(",;:\u2014\u2013")
 _TRIMMED = " ,;:-\u2014\u2013"
 _MIN_WORDS, _MAX_SUBJECT_WORDS = 3, 5
@@ -74,23 +77,32 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
         from sentencex import get_sentence_boundaries
     except ImportError as error:
         raise ImportError("Splitting text into sentences needs sentencex: pip install sentencex") from error
-    return [
-        (found["end_index"] - len(found["text"].lstrip()), found["start_index"] + len(found["text"].rstrip()))
-        for found in get_sentence_boundaries("en", text)
-        if found["text"].strip()
-    ]
+    spans = []
+    for found in get_sentence_boundaries("en", text):
+        if sentence := found["text"].strip():
+            start = found["end_index"] - len(found["text"].lstrip())
+            end = start + len(sentence)
+            for stop in _STOP_INSIDE_QUOTES.finditer(text, start, end):
+                spans.append((start, stop.start(1)))
+                start = stop.end(1)
+            spans.append((start, end))
+    return spans
+
+
+def words_of(text: str) -> list[str]:
+    """Words and marks, in lower case."""
+    return [token.lower().replace("\u2019", "'") for token in _TOKEN.findall(text)]
 
 
 def explicit_relations(sentence: str) -> Iterator[Explicit]:
     """The connectives of a sentence that join two clauses, with the clauses."""
-    tokens = list(_TOKEN.finditer(sentence))
-    words = [token[0].lower().replace("\u2019", "'") for token in tokens]
+    tokens, words = list(_TOKEN.finditer(sentence)), words_of(sentence)
     index = 0
     while index < len(words):
         phrases = (" ".join(words[index : index + size]) for size in range(_LONGEST, 0, -1))
         connective = next((phrase for phrase in phrases if phrase in _CONNECTIVES), "")
         after = index + connective.count(" ") + 1
-        if connective and _joins_clauses(connective, words[:index], words[after:]):
+        if connective and joins_clauses(connective, words[:index], words[after:]):
             start, end = tokens[index].start(), tokens[after - 1].end()
             arg1, arg2 = _arguments(connective, sentence[:start], sentence[end:])
             if all(len(re.findall(r"\w+", part)) >= _MIN_WORDS for part in (arg1, arg2) if part is not None):
@@ -114,7 +126,8 @@ def _opens_clause(words: Sequence[str]) -> bool:
     return not _is_verb(words[0]) and any(map(is_verb, clause[words[0] in ("the", "a", "an") : _MAX_SUBJECT_WORDS]))
 
 
-def _joins_clauses(connective: str, before: Sequence[str], after: Sequence[str]) -> bool:
+def joins_clauses(connective: str, before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether the phrase is used as a connective, between these words of its sentence."""
     if not after or after[0] in _NOT_A_CONNECTIVE_BEFORE:
         return False
     is_first = not any(word[0].isalnum() for word in before)
@@ -124,7 +137,8 @@ def _joins_clauses(connective: str, before: Sequence[str], after: Sequence[str])
         if connective in _ALWAYS_ADVERBS and (is_first or previous == ";"):
             return connective != "besides" or after[0] == ","
         if is_first or previous in (";", "and", "but"):
-            return after[0] == "," or _opens_clause(after) or connective == "then"
+            has_clause = after[0] in _PRONOUNS if connective in _ALSO_ADJECTIVES else _opens_clause(after)
+            return after[0] == "," or has_clause or connective == "then"
         if connective in ("also", "then", "thus", "therefore", "thereby"):
             return previous in _PRONOUNS or (previous in _AUXILIARIES and connective != "then")
         return connective == "however" and previous == after[0] == ","
@@ -146,8 +160,8 @@ def _joins_clauses(connective: str, before: Sequence[str], after: Sequence[str])
 def _arguments(connective: str, before: str, after: str) -> tuple[str | None, str]:
     """Arg2 is the clause that the connective belongs to, and Arg1 the other."""
     opens_sentence = set(re.findall(r"\w+", before.lower())) <= _COORDINATORS | _ADVERBS
-    if connective in _SUBORDINATORS:
-        own, comma, main = after.partition(",")
+    if connective in SUBORDINATORS:
+        own, comma, main = [*re.split(r"(,)(?!\d)", after, maxsplit=1), "", ""][:3]  # Not the comma of 1,000.
         # "When it rained, we left", and the same after "He said that".
         if opens_sentence or (comma and before.split()[-1] in ("that", "and", "but")):
             return main, own

@@ -109,7 +109,8 @@ def test_another_encoding_is_named_and_never_guessed(tmp_path, encoding):
         ("a.jsonl", '{"arg1": "a", "arg2": "b"}\n\n{"arg1": "a", ', "line 3: this is not valid JSON"),
         ("a.jsonl", '["a", "b"]', "must be a JSON object"),
         ("a.parquet", "PAR1", "not a whole Parquet file"),
-        ("a.xlsx", "PK", "Save it as one of"),
+        ("a.ods", "PK", "Save it as one of"),
+        ("a.xlsx", "PK", "not a whole XLSX workbook"),
     ],
 )
 def test_bad_tables(tmp_path, name, content, message):

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 # Makes a process see only what torch and transformers bring.
 BARE = """
 import sys
-sys.modules.update(dict.fromkeys("hf_cpkd peft accelerate datasets evaluate matplotlib sklearn".split()))
+sys.modules.update(dict.fromkeys("hf_cpkd peft accelerate datasets evaluate matplotlib sklearn sentencex".split()))
 """
 
 

@@ -1,0 +1,89 @@
+"""Writes rows as JSON lines, CSV, TSV or Parquet."""
+
+import csv
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from hf_cpkd.corpora.columns import Row
+
+_ROWS_AT_ONCE = 4096
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?\s*")
+
+
+def _to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=_as_text)
+
+
+def _as_text(value: Any) -> str:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, list | dict):
+        return _to_json(value)
+    return value.isoformat() if hasattr(value, "isoformat") else value.hex() if isinstance(value, bytes) else str(value)
+
+
+def spreadsheet_cell(value: Any) -> str:
+    """The value as text. An apostrophe goes before what a spreadsheet would take for a formula."""
+    text = _as_text(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def write_json_lines(rows: Iterable[Row], file: IO[str]) -> None:
+    for row in rows:  # NaN, which is not equal to itself, is not JSON either.
+        file.write(_to_json({name: value if value == value else None for name, value in row.items()}) + "\n")
+
+
+def write_delimited(rows: Iterable[Row], file: IO[str], columns: Sequence[str], delimiter: str) -> None:
+    writer = csv.writer(file, delimiter=delimiter)
+    writer.writerow(map(spreadsheet_cell, columns))
+    writer.writerows([spreadsheet_cell(row.get(name)) for name in columns] for row in rows)
+
+
+def column_types(rows: Iterable[Row]) -> dict[str, pa.DataType]:
+    """The type that holds all of each column's values. For a column of mixed kinds that is text."""
+    found: dict[str, set[pa.DataType | None]] = defaultdict(set)
+    for chunk in _chunks(rows):
+        for name in {name: None for row in chunk for name in row}:
+            try:
+                found[name].add(pa.array([row.get(name) for row in chunk]).type)
+            except (pa.ArrowException, OverflowError, UnicodeError):
+                found[name].add(None)
+    return {name: _common_type(types) for name, types in found.items()}
+
+
+def _common_type(types: set[pa.DataType | None]) -> pa.DataType:
+    try:
+        schemas = [pa.schema([("column", kind)]) for kind in sorted(types, key=str)]
+        common = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    except (pa.ArrowException, TypeError):
+        return pa.string()
+    return pa.string() if "struct<>" in str(common) else common  # Parquet cannot hold an empty object.
+
+
+def write_parquet(rows: Iterable[Row], path: Path, types: Mapping[str, pa.DataType]) -> None:
+    schema = pa.schema(types.items())
+    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+        for chunk in _chunks(rows):
+            columns = [_column([row.get(name) for row in chunk], kind) for name, kind in types.items()]
+            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+
+
+def _column(values: list[Any], kind: pa.DataType) -> pa.Array:
+    if kind == pa.string():
+        values = [None if value is None else _as_text(value).encode(errors="backslashreplace") for value in values]
+    return pa.array(values, kind)
+
+
+def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, _ROWS_AT_ONCE)):
+        yield chunk
