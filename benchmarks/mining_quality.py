@@ -11,14 +11,11 @@ from hf_cpkd.markdown import table
 from hf_cpkd.mining.pairs import relations_in
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data_dir", help="A GUM checkout. Downloaded if not given.")
-    parser.add_argument("--split", default="test")
-    flags = parser.parse_args()
+def count_connectives(data_dir: str | None, split: str) -> tuple[Counter[str], Counter[str], int]:
+    """The connectives found, those that are right, and the number of Explicit rows."""
     found, right, explicit_rows = Counter[str](), Counter[str](), 0
-    for part in Request("gdtb", flags.data_dir).parts:
-        if part.split != flags.split or "_reddit_" in part.path.name or not part.text_path:  # Reddit's text is masked.
+    for part in Request("gdtb", data_dir).parts:
+        if part.split != split or "_reddit_" in part.path.name or not part.text_path:  # Reddit's text is masked.
             continue
         rows = [line.split("|") for line in part.path.read_text(encoding="utf-8").splitlines()]
         spans = [row[1] for row in rows if row[0] == "Explicit"]
@@ -26,6 +23,15 @@ def main() -> None:
         for relation in relations_in(part.text_path.read_text(encoding="utf-8"), Counter()):
             found[relation.connective] += 1
             right[relation.connective] += f"{relation.start}..{relation.end}" in spans
+    return found, right, explicit_rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data_dir", help="A GUM checkout. Downloaded if not given.")
+    parser.add_argument("--split", default="test")
+    flags = parser.parse_args()
+    found, right, explicit_rows = count_connectives(flags.data_dir, flags.split)
     body = [[name, count, f"{right[name] / count:.3f}"] for name, count in found.most_common()]
     print(table(["Connective", "Found", "Precision"], body))
     print(f"\nPrecision {right.total() / found.total():.3f} of {found.total()} found.")

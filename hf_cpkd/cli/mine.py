@@ -16,11 +16,13 @@ from hf_cpkd.mining.miner import mine
 
 logger = logging.getLogger(__name__)
 
+_OUTPUT_ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.bz2", ".jsonl.xz")
+
 
 def main(argv: Sequence[str]) -> None:
     parser = Parser("mine", __doc__, usage="[DIR] --output FILE [flags]")
     parser.add_argument("source", nargs="?", help="A folder, an archive or a file of text, compressed or not.")
-    parser.add_argument("--output", required=True, type=Path, help="The file to write: .jsonl, or .jsonl.gz and so on.")
+    parser.add_argument("--output", required=True, type=Path, help=f"The file to write: {', '.join(_OUTPUT_ENDINGS)}.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the output if it exists.")
     parser.add_argument("--encoding", default="utf-8", help="The files' encoding.")
     parser.add_argument("--dataset_name", help="In place of DIR, what `datasets` should stream: a Hub id or a folder.")
@@ -41,8 +43,8 @@ def main(argv: Sequence[str]) -> None:
         raise ValueError(f"--shard_index must be from 0 to {flags.num_shards - 1}, but got {flags.shard_index}.")
     if flags.num_proc < 1:
         raise ValueError(f"--num_proc must be 1 or more, but got {flags.num_proc}.")
-    if ".jsonl" not in flags.output.suffixes[-2:]:
-        raise ValueError(f"The output is JSON lines, so name it .jsonl or .jsonl.gz, not {flags.output.name}.")
+    if not flags.output.name.endswith(_OUTPUT_ENDINGS):
+        raise ValueError(f"--output must end in one of {', '.join(_OUTPUT_ENDINGS)}, but is {flags.output.name}.")
     if flags.output.exists() and not flags.overwrite:
         raise FileExistsError(f"{flags.output} exists. Pass --overwrite to replace it.")
     ReadOptions(flags.encoding)  # Refuses an unknown one.
@@ -61,7 +63,10 @@ def _files(flags: argparse.Namespace) -> Iterator[list[passages.Passage]]:
     if not Path(flags.source).exists():
         raise FileNotFoundError(f"{flags.source} does not exist. Pass a folder or a file of text.")
     root = local_root(flags.source)
+    if flags.num_shards > 1 and flags.output.resolve().is_relative_to(root.resolve()):
+        raise ValueError(f"Every shard must see the same files, so put --output outside {flags.source}.")
     paths = [path for path in files_under(root) if path.resolve() != flags.output.resolve()]
+    passages.check_plain_text(paths)
     if not paths:
         raise FileNotFoundError(f"{flags.source} holds no files to mine.")
     if len(paths) >= flags.num_shards:  # Then no job needs to read another's part.

@@ -11,7 +11,7 @@ from hf_cpkd.cli import distill, pretrain
 from hf_cpkd.cli.parsing import Parser
 from hf_cpkd.corpora.catalog import CORPORA
 from hf_cpkd.presets.files import bundled_names
-from hf_cpkd.sweep.plan import Cell, Row, read_sweep
+from hf_cpkd.sweep.plan import Cell, Row, flag_name, read_sweep, varied_flags
 from hf_cpkd.sweep.runner import Runner
 from hf_cpkd.sweep.tables import write_tables
 
@@ -34,6 +34,8 @@ def main(argv: Sequence[str]) -> None:
         raise ValueError(f"Unexpected {overrides[0]!r}. Name the sweep first, and then the flags.")
     rows = _with_data(_with_pairs(read_sweep(flags.sweep), flags.mined_pairs), flags.data_dir, overrides)
     rows = [row for row in rows if set(row.voters) <= {other.name for other in rows}]
+    _check_overrides(rows, overrides)
+    _check_votes(rows)
     if any(row.paper for row in rows) and (
         changed := [f for f in overrides if f[:2] == "--" and not f.startswith(_SAME_PROTOCOL)]
     ):
@@ -53,19 +55,43 @@ def main(argv: Sequence[str]) -> None:
         raise ValueError(f"{len(failures)} of {len(cells)} cells failed. Run the sweep again to retry them.{listed}")
 
 
+def _check_overrides(rows: Sequence[Row], overrides: Sequence[str]) -> None:
+    names = {flag_name(word) for word in overrides if word.startswith("--")}
+    if names & {"resume_from_checkpoint", "overwrite"}:
+        raise ValueError("Repeat a sweep as it was to finish it, or pass another --output_dir to start anew.")
+    if clashes := names & varied_flags(rows):
+        raise ValueError(
+            f"The sweep sets {min(clashes)} for each of its runs, so with --{min(clashes)} its table would be "
+            "mislabelled. Change it in a copy of the sweep's file."
+        )
+
+
+def _check_votes(rows: Sequence[Row]) -> None:
+    for vote in (row for row in rows if row.voters):
+        voters = [distill.parse(row.cells[0].argv) for row in rows if row.name in vote.voters]
+        tasks = [(voter.corpus, voter.run.label_set or voter.run.answer_set) for voter in voters]
+        if any(task != tasks[0] for task in tasks):
+            raise ValueError(f"The systems of the vote {vote.name!r} must have the same corpus and label set.")
+
+
 def _with_pairs(rows: Sequence[Row], paths: Sequence[str]) -> list[Row]:
-    """The rows with the user's mined pairs. With none, the rows that pre-train are left out."""
+    """The rows with the user's mined pairs. With none, the rows that need them are left out."""
     if missing := [path for path in paths if not Path(path).is_file()]:
         raise FileNotFoundError(f"--mined_pairs {missing[0]} is not a file. Pass the output of `hf-cpkd mine`.")
-    kept = [row for row in rows if paths or not any(cell.pretrain for cell in row.cells)]
+    kept = [row for row in rows if paths or not any(map(_needs_pairs, row.cells))]
     if not any(row.cells for row in kept):
         raise ValueError("Every system of this sweep pre-trains. Pass --mined_pairs, the output of `hf-cpkd mine`.")
     if len(kept) < len(rows):
         logger.warning("Leaving out %d rows that pre-train: there are no --mined_pairs.", len(rows) - len(kept))
-    files = ["--train_file", *(str(Path(path).resolve()) for path in paths)]
-    return [
-        row.with_cells(lambda cell: cell._replace(pretrain=cell.pretrain and cell.pretrain + files)) for row in kept
-    ]
+
+    def with_pairs(cell: Cell) -> Cell:
+        return cell._replace(pretrain=[*(cell.pretrain or ()), "--train_file", *paths]) if _needs_pairs(cell) else cell
+
+    return [row.with_cells(with_pairs) for row in kept]
+
+
+def _needs_pairs(cell: Cell) -> bool:
+    return cell.pretrain is not None and "train_file" not in map(flag_name, cell.pretrain)
 
 
 def _with_data(rows: Sequence[Row], data_dirs: Sequence[str], overrides: Sequence[str]) -> list[Row]:

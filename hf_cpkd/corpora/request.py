@@ -72,14 +72,18 @@ class Request:
     def _beside_data_dir(self, source: Source) -> Source:
         return source if self.data_dir is None else files.local_root(self.data_dir) / Path(source).expanduser()
 
-    def digest(self) -> str:
-        """Changes when the files, the options or the readers do, so that the cache is never stale."""
+    @property
+    def paths(self) -> list[Path]:
         paths = [path for part in self.parts for path in (part.path, part.text_path) if path and path.exists()]
         files.check_size(paths)
+        return paths
+
+    def digest(self) -> str:
+        """Changes when the files, the options or the readers do, so that the cache is never stale."""
         readers = [*sorted(Path(__file__).parent.glob("*.py")), FOLDER / "senses.yaml", FOLDER / "spelling.py"]
         names = [(part.path.name, part.split) for part in self.parts]
         settings = (self.name, self.scheme, self.fold, self.split_seed, self.kept_types, self.options)
-        return files.digest([*paths, *readers], names, settings)
+        return files.digest([*self.paths, *readers], names, settings)
 
     def read(self) -> tuple[dict[str, list[Record]], dict[str, Any]]:
         """The splits that have rows, and their provenance: how they were made, and what was left out."""

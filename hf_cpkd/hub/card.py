@@ -161,6 +161,8 @@ def _senses(config: Any) -> str:
     words: dict[str, list[str]] = {label: [] for label in config.id2label.values()}
     for answer, label_id in zip(config.answers, config.answer_label_ids, strict=True):
         words[config.id2label[label_id]].append(answer["text"])
+    if not config.answers:
+        return table(["Sense"], [[sense] for sense in words])
     if MASK not in config.template:  # A classifier's connectives come from the corpus, so they are only counted.
         return table(["Sense", "Connectives"], [[sense, len(texts)] for sense, texts in words.items()])
     return table(["Sense", "Connectives"], [[sense, ", ".join(texts)] for sense, texts in words.items()])
@@ -179,7 +181,11 @@ def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
 def _settings(config: Any, training: Mapping[str, Any]) -> str:
     names = ("template", "sense_pooling", "connective_head", "sense_head", "max_seq_length", "pretraining")
     model = {name: value for name in names if (value := getattr(config, name, None))}
-    return table(["Setting", "Value"], list((model | training["settings"]).items()))
+    settings = model | training["settings"]
+    if MASK not in config.template:
+        settings.pop("connective_rule", None)
+        settings["icp"] = bool(config.answers)
+    return table(["Setting", "Value"], list(settings.items()))
 
 
 def _limits(config: Any, corpus: Mapping[str, str]) -> str:

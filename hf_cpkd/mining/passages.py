@@ -19,16 +19,22 @@ Passage = tuple[str, str]
 PASSAGE_CHARACTERS = 50_000
 # Enough for two whole sentences, so that the pair across a cut is still found.
 _OVERLAP = 3 * MAX_SENTENCE_CHARACTERS
-_NOT_PLAIN_TEXT = {".json", ".jsonl", ".csv", ".tsv", ".parquet", ".arrow", ".xlsx", ".docx", ".pdf", ".zip", ".tar"}
+_NOT_PLAIN_TEXT = {
+    *(".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".arrow", ".xlsx"),
+    *(".docx", ".pdf", ".htm", ".html", ".sgml", ".xml", ".zip", ".tar", ".tgz"),
+}
 _INVISIBLE = re.compile("[\ufeff\u00ad]")
 
 
-def from_files(root: Path, paths: Sequence[Path], encoding: str) -> Iterator[Passage]:
+def check_plain_text(paths: Sequence[Path]) -> None:
     if strays := [path for path in paths if _NOT_PLAIN_TEXT & {suffix.lower() for suffix in path.suffixes[-2:]}]:
         raise ValueError(
-            f"{strays[0]} is not plain text. Move it away or, to mine a column of tables, pass their folder as "
-            "--dataset_name, with --text_column."
+            f"{strays[0]} is not plain text. Move it away, or save its text without markup. To mine a column of "
+            "tables, pass their folder as --dataset_name, with --text_column."
         )
+
+
+def from_files(root: Path, paths: Sequence[Path], encoding: str) -> Iterator[Passage]:
     for path in paths:
         name = path.name if path == root else path.relative_to(root).as_posix()
         with open_text(path, encoding) as file:

@@ -22,15 +22,15 @@ from hf_cpkd.training import summary
 from hf_cpkd.training.backbone import ROBERTA_TYPES
 from hf_cpkd.training.data import Batch, Collator, Example
 from hf_cpkd.training.settings import deciding_the_result
-from hf_cpkd.training.steps import SteppingTrainer
+from hf_cpkd.training.steps import SteppingTrainer, missing_packages_explained
 
 logger = logging.getLogger(__name__)
 
 
 class _Trainer(SteppingTrainer):
     def run_batch(self, model: Any, batch: Batch) -> tuple[Any, dict[str, torch.Tensor]]:
-        terms = model(**batch)
-        return terms, terms | {"loss": sum(terms.values())}
+        terms = {name: value.mean() for name, value in model(**batch).items()}  # DataParallel gives one for each GPU.
+        return terms, terms | {"loss": torch.stack([*terms.values()]).sum()}
 
 
 class _MaskingCollator(Collator):
@@ -65,14 +65,17 @@ def pretrain(args: PretrainingArguments) -> dict[str, Any]:
         if (folder / run_folder.FINISHED).exists():
             logger.info("Pre-training has finished already.")
             return {}
+
+    swaps = isinstance(model, BertForPairPretraining)
+    stream = data.example_stream(paths, encoder, sorted(counts), swaps, step_size, args.seed)
+    with missing_packages_explained():
+        trainer = _Trainer(model, args, _MaskingCollator(encoder), stream, processing_class=encoder.tokenizer)
+        trainer.get_optimizer_cls_and_kwargs(args, model)
     args.distributed_state.wait_for_everyone()
     if not resumes and args.should_save:
         run_folder.start(folder, replaced, manifest)
     args.distributed_state.wait_for_everyone()
 
-    swaps = isinstance(model, BertForPairPretraining)
-    stream = data.example_stream(paths, encoder, sorted(counts), swaps, step_size, args.seed)
-    trainer = _Trainer(model, args, _MaskingCollator(encoder), stream, processing_class=encoder.tokenizer)
     logger.info("Pre-training on %s in %s: %d pairs.", args.device, summary.precision(args), counts.total())
     checkpoint = run_folder.last_checkpoint(folder)
     metrics = trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint)).metrics

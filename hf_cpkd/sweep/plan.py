@@ -5,13 +5,19 @@ import hashlib
 import itertools
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hf_cpkd.presets import as_flags
+from hf_cpkd.evaluation.scoring import SCORE_NAMES
+from hf_cpkd.presets import as_flags, load_recipe
 from hf_cpkd.presets.files import read_preset
 
 MAX_CELLS = 10_000
+SPLITS = ("validation", "test", "blind", "gentle")
+SENSE_MEASURES = ("precision", "recall", "f1")
+_SCORES = [
+    f"{split}_{name}" for split in SPLITS for name in (*SCORE_NAMES, "f1", "balanced_f1") if "level1" not in name
+]
 _SECTIONS = {
     "settings": dict,
     "systems": dict,
@@ -24,11 +30,16 @@ _SECTIONS = {
 
 
 class Cell(NamedTuple):
-    """One run: its folder below the sweep's, and the arguments of `hf-cpkd distill` and of any `pretrain` before it."""
+    """One run: its folder below the sweep's, and the arguments of `hf-cpkd distill` and of any `pretrain` before it.
+
+    `values` has each flag that the file and its recipe set, and `repeat` the run's seed and fold.
+    """
 
     name: str
     argv: list[str]
-    pretrain: list[str] | None = None
+    pretrain: list[str] | None
+    values: dict[str, str]
+    repeat: dict[str, Any]
 
 
 class Row(NamedTuple):
@@ -61,7 +72,7 @@ def read_sweep(source: str) -> list[Row]:
     for system, choice in itertools.product([*systems, *votes], itertools.product(*grid.values())):
         point = dict(zip(grid, map(str, choice), strict=True))
         name = _row_name(system, point)
-        figures = {key: float(value) for key, value in (paper.get(name) or {}).items()}
+        figures = {key: _figure(key, value) for key, value in (paper.get(name) or {}).items()}
         if system in votes:
             voters = tuple(_row_name(voter, point) for voter in votes[system])
             rows.append(Row(name, system, point, [[] for _ in seeds], figures, voters))
@@ -71,6 +82,27 @@ def read_sweep(source: str) -> list[Row]:
     if strays := set(paper) - {row.name for row in rows}:
         raise ValueError(f"The sweep {source} has a figure for {min(strays)!r}, but its rows are named like {name!r}.")
     return rows
+
+
+def varied_flags(rows: Sequence[Row]) -> set[str]:
+    """The flags that tell cells apart, and those that a cell's name states."""
+    cells = [cell for row in rows for cell in row.cells]
+    stated = {*map(flag_name, rows[0].point), *cells[0].repeat}
+    return stated | {name for cell in cells for name, _ in cell.values.items() ^ cells[0].values.items()}
+
+
+def flag_name(spelling: str) -> str:
+    """One name for a flag, however a file or a command line spells it."""
+    name = spelling.partition("=")[0].removeprefix("--").replace("-", "_")
+    return "model" if name == "model_name_or_path" else name
+
+
+def _figure(score: str, value: Any) -> float:
+    if score not in _SCORES and score.rpartition(" ")[2] not in SENSE_MEASURES:
+        raise ValueError(f"Under `paper`, {score!r} is no score. Write a name such as test_accuracy or `Temporal f1`.")
+    if not re.fullmatch(r"\d+(\.\d*)?", str(value)):
+        raise ValueError(f"Under `paper`, {score} needs a percentage, such as 64.0, but has {value!r}.")
+    return float(value)
 
 
 def _row_name(system: str, point: Mapping[str, str]) -> str:
@@ -110,10 +142,20 @@ def _cell(row_name: str, values: Mapping[str, Any], seed: Any, fold: Any) -> Cel
     pretrain = flags.pop("pretrain", None)
     if pretrain is not None and not (isinstance(pretrain, dict) and as_flags(pretrain)):
         raise ValueError(f"In the row {row_name!r}, pretrain needs a mapping of flags, such as {{objective: ecp}}.")
+    for name in flags:
+        if meant := difflib.get_close_matches(name, ("recipe", "pretrain"), 1, 0.8):
+            raise ValueError(f"The row {row_name!r} has the unknown key {name!r}. Did you mean {meant[0]}?")
     # The hash keeps apart names that differ only in what a file name cannot hold.
     row_folder = f"{_slug(row_name)[:80]}-{hashlib.sha256(row_name.encode()).hexdigest()[:6]}"
     run_folder = _slug("-".join(f"{name}-{value}" for name, value in repeat.items())) or "run"
-    return Cell(f"{row_folder}/{run_folder}", [*recipe, *as_flags(flags)], as_flags(pretrain) if pretrain else None)
+    given = [*(load_recipe(*recipe) if recipe else {}).items(), *flags.items()]
+    return Cell(
+        f"{row_folder}/{run_folder}",
+        [*recipe, *as_flags(flags)],
+        as_flags(pretrain) if pretrain else None,
+        {flag_name(name): str(value) for name, value in given},
+        repeat,
+    )
 
 
 def _slug(text: str) -> str:

@@ -5,10 +5,12 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hf_cpkd import presets
+from hf_cpkd.corpora import files
 from hf_cpkd.evaluation.report import write_json
 from hf_cpkd.pretraining.run import pretrain
 from hf_cpkd.pretraining.settings import PretrainingArguments
@@ -20,7 +22,9 @@ from hf_cpkd.training.settings import Settings, deciding_the_result
 logger = logging.getLogger(__name__)
 
 DONE = "cell.json"
-_STUDENT_ONLY = ("alpha", "temperature", "kl_direction")
+_STUDENT_ONLY = ("alpha", "temperature", "kl_direction", "do_predict", "model_name_or_path")
+# These are compared by content, so that a moved file is the same and an edited one is not.
+_PATHS = ("data_dir", "train_file", "validation_file", "test_file")
 _ALSO_FOR_PRETRAINING = ("use_cpu", "bf16", "fp16", "disable_tqdm")
 _WEIGHTS = ("model*.safetensors", "checkpoint-*", "adapter")
 
@@ -43,6 +47,7 @@ class Runner:
     keep_weights: bool
     # Where pre-trained models go if they are to outlast the sweep.
     pretrained_folder: Path | None = None
+    _digests: dict[tuple[Any, ...], str] = dataclasses.field(default_factory=dict)
 
     def plan(self, cells: Sequence[Cell]) -> list[Job]:
         """Check every cell, and return those that have no results."""
@@ -63,6 +68,7 @@ class Runner:
                 continue
             pretrained = (self.pretrained_folder or self.folder / "pretrained") / identity["pretraining"]
             of_teacher = {name: value for name, value in identity.items() if name not in _STUDENT_ONLY}
+            of_teacher["teacher_backbone"] = settings.run.teacher_backbone or settings.run.model_name_or_path
             trains_teacher = settings.has_teacher and not settings.run.teacher_model_name_or_path
             teacher = self.folder / "teachers" / _digest(of_teacher) if trains_teacher else None
             jobs.append(Job(cell, pretrained if cell.pretrain else None, teacher))
@@ -70,13 +76,28 @@ class Runner:
         return sorted(jobs, key=lambda job: (str(job.pretrained), str(job.teacher)))
 
     def _identity(self, cell: Cell, settings: Settings) -> dict[str, Any]:
-        named = {name: getattr(settings.run, name) for name in ("answer_set", "label_set")}
-        identity = settings.that_decide_the_result() | dataclasses.asdict(settings.corpus) | named
-        if not cell.pretrain:
-            return identity | {"pretraining": "none"}
-        args = self._pretraining(cell, settings, self.folder)
-        sizes = [Path(name).stat().st_size for name in args.train_file or ()]
-        return identity | {"pretraining": f"{args.objective}-{_digest([deciding_the_result(args.to_dict()), sizes])}"}
+        run, corpus = settings.run, dataclasses.asdict(settings.corpus)
+        sources = (corpus["dataset_name"], *(corpus.pop(name) for name in _PATHS))
+        content = {
+            "do_predict": settings.training.do_predict,
+            "answer_set": run.answer_set and _digest(presets.load_answer_set(run.answer_set)),
+            "label_set": run.label_set and _digest(presets.load_label_set(run.label_set).labels),
+            "the corpus's digest": self._files_digest(sources, lambda: settings.corpus.request().paths),
+            "pretraining": "none",
+        }
+        if cell.pretrain:
+            args = self._pretraining(cell, settings, self.folder)
+            names = tuple(args.train_file or ())
+            pairs = self._files_digest(names, lambda: map(Path, names))
+            recipe = deciding_the_result(args.to_dict()) | {"train_file": pairs}
+            content["pretraining"] = f"{args.objective}-{_digest(recipe)}"
+        return settings.that_decide_the_result() | corpus | content
+
+    def _files_digest(self, sources: tuple[Any, ...], paths: Callable[[], Iterable[Path]]) -> str:
+        """Files are read once, however many cells name them."""
+        if sources not in self._digests:
+            self._digests[sources] = files.digest(paths())
+        return self._digests[sources]
 
     def _pretraining(self, cell: Cell, settings: Settings, folder: Path, *flags: str) -> PretrainingArguments:
         """It starts from the cell's model, on the cell's hardware."""

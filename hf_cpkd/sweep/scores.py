@@ -10,11 +10,8 @@ from typing import NamedTuple
 from hf_cpkd.evaluation.scoring import Gold, outcomes, per_sense
 from hf_cpkd.evaluation.voting import vote
 from hf_cpkd.presets import LabelSet
-from hf_cpkd.sweep.plan import Row
+from hf_cpkd.sweep.plan import SENSE_MEASURES, SPLITS, Row
 from hf_cpkd.sweep.runner import DONE
-
-SENSE_MEASURES = ("precision", "recall", "f1")
-_SPLITS = ("validation", "test", "blind", "gentle")
 
 
 class Summary(NamedTuple):
@@ -32,7 +29,7 @@ def summarise(row: Row, rows: Sequence[Row], folder: Path) -> dict[str, Summary]
     for cells_by_member in zip(*(member.seeds for member in members), strict=True):
         runs = [[folder / cell.name for cell in cells] for cells in cells_by_member]
         if all((run / DONE).exists() for folds in runs for run in folds):
-            for split in _SPLITS:
+            for split in SPLITS:
                 for name, value in _scores(runs, split).items():
                     by_score[name].append(100 * value)
     return {

@@ -9,8 +9,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from hf_cpkd import markdown
-from hf_cpkd.sweep.plan import Row
-from hf_cpkd.sweep.scores import SENSE_MEASURES, Summary, summarise
+from hf_cpkd.prediction.writers import spreadsheet_cell
+from hf_cpkd.sweep.plan import SENSE_MEASURES, Row
+from hf_cpkd.sweep.scores import Summary, summarise
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": "$<$", ">": "$>$"}
 
@@ -23,7 +24,7 @@ def write_tables(rows: Sequence[Row], folder: Path) -> str:
         writer.writerow(["row", "score", "mean", "spread", "seeds", "paper"])
         for row, summary in zip(rows, summaries, strict=True):
             for score, values in summary.items():
-                writer.writerow([_as_text(row.name), _as_text(score), *values, row.paper.get(score)])
+                writer.writerow([spreadsheet_cell(row.name), spreadsheet_cell(score), *values, row.paper.get(score)])
 
     scores = list(dict.fromkeys(score for summary in summaries for score in summary if " " not in score))
     overall, by_sense = [], []
@@ -38,10 +39,6 @@ def write_tables(rows: Sequence[Row], folder: Path) -> str:
         plotted = [score for score in scores if score.startswith("test_")] or scores
         _plot(rows, summaries, plotted, folder / "results.png")
     return _write_table(["Row", "Seeds", *scores], overall, folder / "results")
-
-
-def _as_text(cell: str) -> str:
-    return re.sub(r"^(?=[=+\-@\t\r])", "'", cell)  # Or a spreadsheet takes it for a formula.
 
 
 def _write_table(header: list[str], body: list[list[str]], stem: Path) -> str:

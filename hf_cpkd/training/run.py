@@ -24,6 +24,7 @@ from hf_cpkd.training import folder, lora, summary
 from hf_cpkd.training.backbone import classifier_config, prompt_config
 from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.settings import Settings
+from hf_cpkd.training.steps import missing_packages_explained
 from hf_cpkd.training.targets import annotated_connectives
 from hf_cpkd.training.trainer import DistillationTrainer
 
@@ -158,12 +159,9 @@ class Run:
                 "run or, to train a teacher from a pretrained model, --teacher_backbone."
             )
         for stage in self._stages():
-            with tempfile.TemporaryDirectory() as scratch:
-                try:
-                    trainer = self._trainer(stage._replace(folder=Path(scratch), teacher=given and stage.teacher), data)
-                    trainer.create_optimizer_and_scheduler(num_training_steps=1000)
-                except (ImportError, RuntimeError) as error:  # How transformers asks for an optional package.
-                    raise ValueError(f"Cannot set up training: {error}") from error
+            with tempfile.TemporaryDirectory() as scratch, missing_packages_explained():
+                trainer = self._trainer(stage._replace(folder=Path(scratch), teacher=given and stage.teacher), data)
+                trainer.create_optimizer_and_scheduler(num_training_steps=1000)
             if stage.hint_ratio:
                 trainer.get_train_dataloader()  # Refuses a hint that does not fit.
         if given and self.args.hint_ratio not in (None, trainer.hints.ratio):

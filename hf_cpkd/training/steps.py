@@ -1,7 +1,8 @@
 """The training step that fine-tuning and pre-training share."""
 
 from collections import defaultdict
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -13,6 +14,15 @@ from hf_cpkd.training.hardware import release_freed_memory
 # The few batches of long rows set a run's peak memory, and a CPU gains no speed from more tokens at once.
 CPU_TOKENS_AT_ONCE = 1536
 _STEPS_BETWEEN_RELEASES = 5
+
+
+@contextmanager
+def missing_packages_explained() -> Iterator[None]:
+    """These are the errors with which transformers asks for an optional package."""
+    try:
+        yield
+    except (ImportError, RuntimeError) as error:
+        raise ValueError(f"Cannot set up training: {error}") from error
 
 
 class SteppingTrainer(Trainer):

@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 import hf_cpkd
+from benchmarks.mining_quality import count_connectives
 from hf_cpkd.mining import passages
 from hf_cpkd.mining.pairs import relations_in
 from tests.support import tiny
@@ -56,6 +57,7 @@ def expected(numbers):
     [
         ("We stayed at home since it was raining hard.", ("We stayed at home", "since", "it was raining hard.")),
         ("If the river rises, we will move uphill.", ("we will move uphill.", "if", "the river rises")),
+        ("If it costs 1,000 pounds, we will not go.", ("we will not go.", "if", "it costs 1,000 pounds")),
         ("She baked the bread and he churned the butter.", ("She baked the bread", "and", "he churned the butter.")),
         ("Dr. Li left at noon. As a result, we began late.", ("Dr. Li left at noon.", "as a result", "we began late.")),
         ("Ann plays the oboe. She also sings in a choir.", ("Ann plays the oboe.", "also", "She sings in a choir.")),
@@ -78,6 +80,7 @@ def test_connectives_are_found_with_their_arguments(text, pair):
         "The tower is as tall as it is wide at the base.",
         "The clerk asked if we had seen the form.",
         "That was a long day. So many people came to see it.",
+        "We have a plan for it. Further work is needed on the roof.",
         "However, nothing stands before this sentence.",
     ],
 )
@@ -153,6 +156,8 @@ def test_a_datasets_stream(cli, tmp_path, file_count):
         ({"a.txt": "No accents here.".encode("utf-16-le")}, "", "null characters"),
         ({"a.txt.gz": gzip.compress(TEXT.encode())[:-20]}, "", "Cannot read"),
         ({"a.jsonl.gz": b""}, "", "is not plain text"),
+        ({"a.txt": TEXT, "b.html": ""}, "--num_shards 2 --shard_index 0", "is not plain text"),
+        ({"a.txt": TEXT}, "--output a.jsonl.zst", "must end in one of"),
         ({}, "", "holds no files"),
         ({"a.txt": TEXT}, "--num_shards 2", "--shard_index must be from 0 to 1"),
         ({"a.txt": TEXT}, "--encoding klingon", "Unknown encoding"),
@@ -165,3 +170,19 @@ def test_bad_input_leaves_no_output(mine, tmp_path, files, flags, message):
 
 def test_another_encoding(mine):
     assert mine({"a.txt": TEXT.encode("utf-16")}, "--encoding", "utf-16") == expected(range(6))
+
+
+def test_shards_may_not_write_among_their_input(mine, tmp_path):
+    flags = ["--num_shards", 2, "--shard_index", 0, "--output", tmp_path / "text/0.jsonl"]
+    mine({"a.txt": TEXT}, *flags, error="put --output outside")
+
+
+def test_precision_on_gdtb(real_data):
+    found, right, _ = count_connectives(real_data / "gum", "train")
+    assert right.total() / found.total() >= 0.85
+
+
+def test_yield_of_real_text(cli, real_data, tmp_path):
+    counts = json.loads(cli("mine", real_data / "text", "--output", tmp_path / "pairs.jsonl").out)
+    assert counts["pairs"] >= 10_000
+    assert counts["distinct_connectives"] >= 50

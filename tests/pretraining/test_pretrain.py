@@ -103,3 +103,8 @@ def test_bad_pairs_are_refused_before_training(cli, flags, tmp_path, content, me
     Path(tmp_path, "bad.jsonl").write_text(content)
     cli(*flags, "--train_file", tmp_path / "bad.jsonl", "--output_dir", tmp_path / "out", error=message)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_missing_package_is_named_before_the_folder_holds_a_run(cli, flags, tmp_path):
+    cli(*flags, "--optim", "lomo", "--output_dir", tmp_path / "out", error="Cannot set up training")
+    assert not (tmp_path / "out/run.json").exists()

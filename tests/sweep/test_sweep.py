@@ -1,16 +1,17 @@
 import csv
 import json
+import shutil
 import statistics
 
 import pytest
+from sklearn.metrics import f1_score
 
 from hf_cpkd.cli import distill, pretrain
 from hf_cpkd.evaluation.voting import vote
 from hf_cpkd.presets import load_label_set
 from hf_cpkd.presets.files import bundled_names
 from hf_cpkd.sweep import runner
-from hf_cpkd.sweep.plan import read_sweep
-from hf_cpkd.sweep.scores import SENSE_MEASURES
+from hf_cpkd.sweep.plan import SENSE_MEASURES, read_sweep
 from hf_cpkd.training.trainer import DistillationTrainer
 from tests.support import corpora
 from tests.support.checks import ROOT, assert_same_weights, read_json, read_jsonl
@@ -117,6 +118,9 @@ def test_a_vote_is_scored_from_its_voters_predictions(sweep, trainings, tmp_path
     right = sum(row[0]["senses"][0].startswith(vote(row)) for row in rows)
     assert (len(trainings), len(rows[0])) == (3, 3)
     assert float(table(tmp_path / "out")["all", "test_accuracy"]["mean"]) == pytest.approx(100 * right / 37)
+    gold = [".".join(row[0]["senses"][0].split(".")[:2]) for row in rows]
+    macro_f1 = f1_score(gold, list(map(vote, rows)), labels=sorted(set(gold)), average="macro")
+    assert float(table(tmp_path / "out")["all", "test_macro_f1"]["mean"]) == pytest.approx(100 * macro_f1)
 
 
 def test_a_majority_wins_and_a_tie_goes_to_the_mean_probability():
@@ -179,9 +183,52 @@ def test_the_papers_figure_stands_only_beside_its_own_protocol(cli, backbone, tr
         ({"seeds": [1, "x"]}, "invalid int value"),
         ({"systems": ["a"]}, "systems must be a mapping"),
         ({"paper": {"other": {}}}, "has a figure for 'other'"),
+        ({"paper": {"run": {"test_acuracy": 1}}}, "'test_acuracy' is no score"),
+        ({"paper": {"run": {"test_accuracy": [1]}}}, "needs a percentage"),
+        ({"settings": {"recipie": "cpkd"}}, "Did you mean recipe?"),
+        ({"systems": {"a": {}, "b": {"label_set": "pdtb-top"}}, "votes": {"v": ["a", "b"]}}, "same corpus and label"),
         ({"grid": {name: list(range(30)) for name in "abc"}}, "over the limit"),
     ],
 )
 def test_bad_sweeps_are_refused_before_the_first_run(sweep, trainings, content, message):
     sweep(content, error=message)
     assert trainings == []
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        ({"seeds": [1]}, "--seed 2", "with --seed its table would be mislabelled"),
+        ({"grid": {"hint_ratio": [0.2]}}, "--hint-ratio=0.3", "with --hint_ratio"),
+        ({"systems": {"a": {}, "b": {"alpha": 1}}}, "--alpha 0.5", "with --alpha"),
+        ({"systems": {"a": {"model_name_or_path": "a/b"}, "b": {"recipe": "demo"}}}, "", "sets "),
+        ({"seeds": [1]}, "--overwrite", "another --output_dir"),
+        ({"seeds": [1]}, "--data_dir nowhere", "nowhere"),
+    ],
+)
+def test_bad_flags_are_refused_before_the_first_run(sweep, trainings, content, flags, message):
+    assert "cells failed" not in sweep(content, *flags.split(), error=message).err
+    assert trainings == []
+
+
+def test_results_belong_to_the_data_and_not_to_its_path(sweep, trainings, toy_corpus, tmp_path):
+    sweep({"seeds": [1]}, "--alpha", 1)
+    moved = shutil.copytree(toy_corpus, tmp_path / "moved")
+    sweep({"seeds": [1]}, "--alpha", 1, "--data_dir", moved)
+    assert len(trainings) == 1
+    sweep({"seeds": [1]}, "--alpha", 1, "--do_predict", "false", error="do_predict was True")
+    (moved / "test.jsonl").write_text((moved / "test.jsonl").read_text().partition("\n")[2])
+    sweep({"seeds": [1]}, "--alpha", 1, "--data_dir", moved, error="the corpus's digest was")
+
+
+def test_students_of_two_backbones_share_a_teacher(cli, backbone, xlm_backbone, toy_corpus, trainings, tmp_path):
+    settings = {"dataset_name": "table", "teacher_backbone": backbone, "max_steps": 1, "bf16": False}
+    content = {"settings": settings, "grid": {"model": [backbone, xlm_backbone]}}
+    (tmp_path / "s.json").write_text(json.dumps(content, default=str))
+    cli("sweep", tmp_path / "s.json", "--data_dir", toy_corpus, "--output_dir", tmp_path / "out")
+    assert trainings == ["teacher", "student", "student"]
+
+
+def test_a_system_may_name_its_own_mined_pairs(sweep, mined_pairs, trainings):
+    content = {"systems": {"a": {"alpha": 1, "pretrain": {"train_file": str(mined_pairs), "max_steps": 1}}}}
+    assert "1 of 1" in sweep(content).out
