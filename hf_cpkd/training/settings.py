@@ -88,6 +88,10 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.training.do_train:
             raise ValueError("A run always trains. To score a trained model, use `hf-cpkd evaluate`.")
+        if self.run.is_classifier and (
+            self.training.alpha not in (1, DistillationArguments.alpha) or self.training.hint_ratio
+        ):
+            raise ValueError("The classifier trains without a teacher. Leave out --alpha and --hint_ratio.")
         if (self.training.metric_for_best_model or "loss").removeprefix("eval_") not in BEST_MODEL_METRICS:
             raise ValueError(f"--metric_for_best_model must be one of {', '.join(BEST_MODEL_METRICS)}.")
 

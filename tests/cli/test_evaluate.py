@@ -26,7 +26,8 @@ def test_the_report(cli, trained, tmp_path):
     }
     predictions = read_jsonl(tmp_path / "test_predictions.jsonl")
     assert len(predictions) == 21
-    assert list(predictions[0]) == ["id", "doc_id", "senses", "label", "score", "connective"]
+    assert list(predictions[0]) == ["id", "doc_id", "senses", "label", "score", "connective", "probabilities"]
+    assert all(row["probabilities"][row["label"]] == max(row["probabilities"].values()) for row in predictions)
     assert "| Expansion.Conjunction | 83.33 | 100.00 | 90.91 | 5 | 6 |" in " ".join(
         (tmp_path / "test_senses.md").read_text().split()
     )

@@ -173,6 +173,8 @@ def test_a_one_versus_all_run_records_what_was_balanced(cli, classifier_flags, t
         ("--architecture classifier", "needs a BERT model"),
         ("--architecture classifier --template cpkd", "A template for this model needs {arg1}, {arg2} once"),
         ("--architecture classifier --teacher_head first_token", "trains without a teacher"),
+        ("--architecture classifier --alpha 0.7", "Leave out --alpha"),
+        ("--architecture classifier --hint_ratio 0.2", "Leave out --alpha and --hint_ratio"),
         ("--icp", "needs --architecture classifier"),
         ("--template pair", "needs {arg1}, <mask>, {arg2}"),
         ("--template edrr --connective_column=", "has no `connective`"),
