@@ -9,8 +9,12 @@ from hf_cpkd.presets.spelling import is_pdtb_sense, spell_sense
 
 def test_label_sets_have_the_size_in_their_name_and_known_senses():
     for name, labels in presets.LABEL_SETS.items():
-        assert len(set(labels)) == int(name.rpartition("-")[2].replace("top", "4"))
-        assert all(is_pdtb_sense(label) and spell_sense(label) == label for label in labels)
+        if name.endswith("-vs-all"):
+            sense = name.removesuffix("-vs-all").capitalize()
+            assert is_pdtb_sense(sense) and list(labels) == [sense, f"All but {sense}"]
+        else:
+            assert len(set(labels)) == int(name.rpartition("-")[2].replace("top", "4"))
+            assert all(is_pdtb_sense(label) and spell_sense(label) == label for label in labels)
 
 
 @pytest.mark.parametrize(("name", "words"), [("pdtb2", 19), ("pdtb3", 19), ("conll16", 22), ("conll16-15", 23)])
