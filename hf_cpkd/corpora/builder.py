@@ -30,8 +30,10 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     def __init__(self, request: Request | None = None, **kwargs: Any) -> None:
         options = {field.name: kwargs.pop(field.name) for field in dataclasses.fields(Request) if field.name in kwargs}
         self.request = request or Request(self.CORPUS, **options)
-        # The cache goes by these two names, and would not otherwise notice an edited file.
-        kwargs.update(dataset_name=f"hf_cpkd_{self.request.name}", config_name=self.request.digest())
+        # The cache goes by these two names, and would not otherwise notice an edited file. Environments share it,
+        # and an older datasets cannot read what a newer one wrote.
+        config_name = f"{self.request.digest()}-{datasets.__version__}"
+        kwargs.update(dataset_name=f"hf_cpkd_{self.request.name}", config_name=config_name)
         super().__init__(**kwargs)
 
     def _info(self) -> datasets.DatasetInfo:

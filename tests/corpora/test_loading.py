@@ -7,6 +7,7 @@ from collections import Counter
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import datasets
 import pytest
 
 from hf_cpkd import load_corpus, presets
@@ -94,6 +95,12 @@ def test_a_second_load_comes_from_the_cache_and_an_edit_is_noticed(tmp_path, mon
     raw = tmp_path / "raw/00/wsj_2100"
     raw.write_bytes(raw.read_bytes().replace(b"Costs", b"Rents"))
     assert load_corpus("pdtb3", tmp_path)["test"][0]["arg1"] == "Rents are up"
+
+
+def test_each_release_of_datasets_has_its_own_cache(monkeypatch):
+    first = load_corpus("sample")["test"].cache_files
+    monkeypatch.setattr(datasets, "__version__", "0.0.1")
+    assert load_corpus("sample")["test"].cache_files != first
 
 
 def test_the_builder_streams(tmp_path):
