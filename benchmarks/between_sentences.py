@@ -4,11 +4,11 @@ python -m benchmarks.between_sentences PREDICTIONS... [--data_dir GUM]
 """
 
 import argparse
-import json
 import re
 from pathlib import Path
 
 import hf_cpkd
+from hf_cpkd.corpora.text import ReadOptions
 from hf_cpkd.evaluation.scoring import Gold
 from hf_cpkd.markdown import table
 from hf_cpkd.presets import load_label_set
@@ -25,7 +25,7 @@ def main() -> None:
     rows = [row for row in test if all(_ENDS_A_SENTENCE.search(row[arg]) for arg in ("arg1", "arg2"))]
     gold, body = Gold([row["senses"] for row in rows], load_label_set("pdtb3-17")), []
     for path in flags.predictions:
-        labels = {row["id"]: row["label"] for row in map(json.loads, path.read_bytes().splitlines())}
+        labels = {row["id"]: row["label"] for _, row in ReadOptions().json_objects(path)}
         scores = gold.score([labels[row["id"]] for row in rows])
         body.append([path, len(gold.rows), f"{scores['accuracy']:.3f}", f"{scores['level1_accuracy']:.3f}"])
     print(table(["Predictions", "Rows", "Accuracy", "Top-level accuracy"], body))

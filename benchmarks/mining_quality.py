@@ -6,7 +6,7 @@ python -m benchmarks.mining_quality [--data_dir GUM] [--split train]
 import argparse
 from collections import Counter
 
-from hf_cpkd.corpora.request import Request
+from benchmarks.gdtb_documents import documents
 from hf_cpkd.markdown import table
 from hf_cpkd.mining.pairs import relations_in
 
@@ -14,13 +14,10 @@ from hf_cpkd.mining.pairs import relations_in
 def count_connectives(data_dir: str | None, split: str) -> tuple[Counter[str], Counter[str], int]:
     """The connectives found, those that are right, and the number of Explicit rows."""
     found, right, explicit_rows = Counter[str](), Counter[str](), 0
-    for part in Request("gdtb", data_dir).parts:
-        if part.split != split or "_reddit_" in part.path.name or not part.text_path:  # Reddit's text is masked.
-            continue
-        rows = [line.split("|") for line in part.path.read_text(encoding="utf-8").splitlines()]
+    for text, rows in documents(data_dir, split):
         spans = [row[1] for row in rows if row[0] == "Explicit"]
         explicit_rows += len(spans)
-        for relation in relations_in(part.text_path.read_text(encoding="utf-8"), Counter()):
+        for relation in relations_in(text, Counter()):
             found[relation.connective] += 1
             right[relation.connective] += f"{relation.start}..{relation.end}" in spans
     return found, right, explicit_rows

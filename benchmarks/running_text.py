@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sklearn.metrics import roc_auc_score
 from transformers import pipeline
 
-from hf_cpkd.corpora.request import Request
+from benchmarks.gdtb_documents import documents
 from hf_cpkd.markdown import table
 from hf_cpkd.modeling.senses import at_level
 
@@ -40,11 +40,9 @@ def gold_between(relation: dict[str, Any], rows: list[list[str]]) -> Gold:
 
 def labelled(flags: argparse.Namespace) -> Iterator[tuple[dict[str, Any], Gold]]:
     pipe = pipeline("implicit-discourse", model=flags.model)
-    for part in Request("gdtb", flags.data_dir).parts:
-        if part.split == flags.split and "_reddit_" not in part.path.name and part.text_path:  # Reddit's is masked.
-            rows = [line.split("|") for line in part.path.read_text(encoding="utf-8").splitlines()]
-            for relation in pipe(part.text_path.read_text(encoding="utf-8")):
-                yield relation, gold_between(relation, rows)
+    for text, rows in documents(flags.data_dir, flags.split):
+        for relation in pipe(text):
+            yield relation, gold_between(relation, rows)
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .senses import at_level
 
 Arrays = dict[str, np.ndarray]
 Prediction = dict[str, Any]
+_Item = TypeVar("_Item")
 
 PAIR_EXAMPLE = '{"arg1": "The road was icy.", "arg2": "Traffic crawled."}'
 # Rows are sorted by length within a window of this many, so that a stream needs bounded memory.
@@ -77,8 +78,8 @@ def run_batched(
     return [results[index] for index in range(len(rows))]
 
 
-def windows(pairs: Iterable[Pair], size: int) -> Iterator[list[Pair]]:
-    remaining = iter(pairs)
+def windows(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
+    remaining = iter(items)
     while window := list(islice(remaining, size)):
         yield window
 

@@ -99,8 +99,9 @@ class Job:
                 yield from label_pairs(self.source, counted, self.config, self.level)
 
     def _labels(self) -> list[str]:
-        own = sorted({at_level(label, self.level) for label in self.config.label2id})
-        return self.labeller.labels if self.labeller else own
+        if self.labeller:
+            return self.labeller.labels
+        return sorted({at_level(label, self.level) for label in self.config.label2id})
 
     def _layout(self) -> Layout:
         columns = list(self.columns)

@@ -4,8 +4,7 @@ import csv
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from hf_cpkd.corpora.columns import Row
+from hf_cpkd.modeling.predict import windows
 
 _ROWS_AT_ONCE = 4096
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -51,7 +51,7 @@ def write_delimited(rows: Iterable[Row], file: IO[str], columns: Sequence[str], 
 def column_types(rows: Iterable[Row]) -> dict[str, pa.DataType]:
     """The type that holds all of each column's values. For a column of mixed kinds that is text."""
     found: dict[str, set[pa.DataType | None]] = defaultdict(set)
-    for chunk in _chunks(rows):
+    for chunk in windows(rows, _ROWS_AT_ONCE):
         for name in {name: None for row in chunk for name in row}:
             try:
                 found[name].add(pa.array([row.get(name) for row in chunk]).type)
@@ -72,7 +72,7 @@ def _common_type(types: set[pa.DataType | None]) -> pa.DataType:
 def write_parquet(rows: Iterable[Row], path: Path, types: Mapping[str, pa.DataType]) -> None:
     schema = pa.schema(types.items())
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        for chunk in _chunks(rows):
+        for chunk in windows(rows, _ROWS_AT_ONCE):
             columns = [_column([row.get(name) for row in chunk], kind) for name, kind in types.items()]
             writer.write_table(pa.Table.from_arrays(columns, schema=schema))
 
@@ -81,9 +81,3 @@ def _column(values: list[Any], kind: pa.DataType) -> pa.Array:
     if kind == pa.string():
         values = [None if value is None else _as_text(value).encode(errors="backslashreplace") for value in values]
     return pa.array(values, kind)
-
-
-def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, _ROWS_AT_ONCE)):
-        yield chunk
