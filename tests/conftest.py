@@ -154,6 +154,7 @@ def make_trainer(backbone_without_dropout, tmp_path):
             "teacher_processing_class",
             "train_dataset",
             "eval_dataset",
+            "unlabelled_dataset",
             "callbacks",
             "compute_metrics",
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 
 from hf_cpkd import presets
-from hf_cpkd.cli.parsing import Parser, check_model_source, fill, print_json
+from hf_cpkd.cli.parsing import Parser, fill, model_source, print_json
 from hf_cpkd.corpora.arguments import CorpusArguments
 from hf_cpkd.presets.files import bundled_names
 from hf_cpkd.training import lora
@@ -46,8 +46,10 @@ def parse(argv: Sequence[str]) -> Settings:
         flags.learning_rate = lora.LEARNING_RATE if flags.use_peft else DistillationArguments.learning_rate
     if not flags.do_eval:
         flags.eval_strategy = "no"
-    for name in ("model_name_or_path", "teacher_model_name_or_path", "teacher_backbone"):
-        check_model_source(f"--{name}", getattr(flags, name))
+    flags.model_name_or_path = model_source("--model_name_or_path", flags.model_name_or_path)
+    flags.teacher_backbone = flags.teacher_backbone and model_source("--teacher_backbone", flags.teacher_backbone)
+    if teachers := flags.teacher_model_name_or_path:
+        flags.teacher_model_name_or_path = [model_source("--teacher_model_name_or_path", name) for name in teachers]
     return Settings(fill(RunArguments, flags), corpus, fill(DistillationArguments, flags))
 
 

@@ -4,16 +4,12 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from transformers import AutoTokenizer, pipeline
-
 from hf_cpkd import corpora
-from hf_cpkd.cli.parsing import Parser, check_model_source, fill, print_json
+from hf_cpkd.cli.parsing import Parser, fill, load_pipeline, model_source, print_json
 from hf_cpkd.corpora.arguments import CorpusArguments
 from hf_cpkd.corpora.files import is_archive
 from hf_cpkd.evaluation.report import check_connectives, write_reports
 from hf_cpkd.evaluation.scoring import GOLD_RULES, Gold
-from hf_cpkd.modeling.configuration import TASK
-from hf_cpkd.modeling.models import load_model
 from hf_cpkd.modeling.senses import label_of
 from hf_cpkd.presets import LabelSet, load_label_set
 
@@ -21,17 +17,15 @@ logger = logging.getLogger(__name__)
 
 
 def main(argv: Sequence[str]) -> None:
-    parser = Parser("evaluate", __doc__, CorpusArguments, usage="--model MODEL --output_dir DIR [flags]")
-    parser.add_argument("--model_name_or_path", "--model", required=True, help="A model's folder or Hub id.")
+    parser = Parser("evaluate", __doc__, CorpusArguments, usage="[--model MODEL] --output_dir DIR [flags]")
+    parser.add_model()
     parser.add_argument("--output_dir", required=True, type=Path, help="Where to write the report.")
     parser.add_argument("--split", help="The split to score. By default test, or the only one.")
     parser.add_argument("--label_set", help="A name or a file. By default the one that the model was trained with.")
     parser.add_argument("--gold_rule", choices=GOLD_RULES, default="first", help="Which gold senses count as right.")
     parser.add_argument("--max_eval_samples", type=int, help="Score the first rows only.")
-    parser.add_argument("--trust_remote_code", action="store_true", help="Run the code in a subclass's checkpoint.")
     flags = parser.parse(argv)
-    source = flags.model_name_or_path
-    check_model_source("--model", source)
+    model_source("--model", flags.model_name_or_path)
     if flags.max_eval_samples is not None and flags.max_eval_samples < 1:
         raise ValueError(f"--max_eval_samples must be 1 or more, but got {flags.max_eval_samples}.")
 
@@ -50,8 +44,8 @@ def main(argv: Sequence[str]) -> None:
         raise ValueError(f"The corpus has no split {split!r}. Pass --split with one of {', '.join(data)}.")
     dataset = data[split].select(range(min(flags.max_eval_samples or len(data[split]), len(data[split]))))
 
-    model = load_model(source, trust_remote_code=flags.trust_remote_code)
-    config = model.config
+    pipe = load_pipeline(flags)
+    config = pipe.model.config
     label_set = (
         load_label_set(flags.label_set) if flags.label_set else LabelSet(config.label_set_name, config.label_set)
     )
@@ -68,7 +62,6 @@ def main(argv: Sequence[str]) -> None:
     for reason, count in gold.left_out.most_common(10):
         logger.info("Not scored: %s (%d).", reason, count)
 
-    pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(source))
     check_connectives(pipe.encoder, dataset)
     flags.output_dir.mkdir(parents=True, exist_ok=True)
     for report in write_reports(pipe, request, {split: (dataset, gold)}, flags.output_dir):

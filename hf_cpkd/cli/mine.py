@@ -9,7 +9,6 @@ from pathlib import Path
 import datasets
 
 from hf_cpkd.cli.parsing import Parser, print_json
-from hf_cpkd.corpora.files import files_under, local_root
 from hf_cpkd.corpora.text import ReadOptions
 from hf_cpkd.mining import passages
 from hf_cpkd.mining.miner import mine
@@ -60,15 +59,9 @@ def _usable_cores() -> int:
 
 
 def _files(flags: argparse.Namespace) -> Iterator[list[passages.Passage]]:
-    if not Path(flags.source).exists():
-        raise FileNotFoundError(f"{flags.source} does not exist. Pass a folder or a file of text.")
-    root = local_root(flags.source)
+    root, paths = passages.text_files(Path(flags.source), flags.output)
     if flags.num_shards > 1 and flags.output.resolve().is_relative_to(root.resolve()):
         raise ValueError(f"Every shard must see the same files, so put --output outside {flags.source}.")
-    paths = [path for path in files_under(root) if path.resolve() != flags.output.resolve()]
-    passages.check_plain_text(paths)
-    if not paths:
-        raise FileNotFoundError(f"{flags.source} holds no files to mine.")
     if len(paths) >= flags.num_shards:  # Then no job needs to read another's part.
         return passages.in_batches(
             passages.from_files(root, paths[flags.shard_index :: flags.num_shards], flags.encoding)

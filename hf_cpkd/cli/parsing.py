@@ -7,8 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from transformers import HfArgumentParser
+from transformers import AutoTokenizer, HfArgumentParser, pipeline
 from transformers.hf_argparser import string_to_bool
+
+from hf_cpkd import presets
+from hf_cpkd.modeling.configuration import TASK
+from hf_cpkd.modeling.models import load_model
+
+BUNDLED = "bundled"
 
 
 class Parser(HfArgumentParser):
@@ -22,6 +28,13 @@ class Parser(HfArgumentParser):
         for action in self._actions:
             if action.type is string_to_bool:  # Let `--bf16` stand alone, though its default is None.
                 action.nargs, action.const = "?", True
+
+    def add_model(self) -> None:
+        """The flags of a command that runs a trained model."""
+        self.add_argument(
+            "--model_name_or_path", "--model", default=BUNDLED, help="A folder or Hub id. By default the bundled model."
+        )
+        self.add_argument("--trust_remote_code", action="store_true", help="Run the code in a subclass's checkpoint.")
 
     def action(self, name: str) -> argparse.Action | None:
         return self._option_string_actions.get(f"--{name}")
@@ -51,14 +64,24 @@ def fill(dataclass_type: Any, flags: argparse.Namespace) -> Any:
     )
 
 
-def check_model_source(flag: str, source: str | None) -> None:
-    """transformers takes a missing folder for a Hub id, and then complains of the id."""
-    if source is None or Path(source, "config.json").is_file():
-        return
+def model_source(flag: str, source: str) -> str:
+    """The model's folder or Hub id. transformers takes a missing folder for a Hub id, and then complains of the id."""
+    if Path(source, "config.json").is_file():
+        return source
+    if source == BUNDLED:
+        return str(presets.BUNDLED_MODEL)
     if Path(source).exists():
         raise ValueError(f"{flag} {source} is not a model's folder: it has no config.json.")
     if source.startswith((".", "/", "~")) or source.count("/") > 1:
         raise FileNotFoundError(f"{flag} {source} does not exist. Pass a model's folder or its Hub id.")
+    return source
+
+
+def load_pipeline(flags: argparse.Namespace, **options: Any) -> Any:
+    """The pipeline that the flags of `add_model` name."""
+    source = model_source("--model", flags.model_name_or_path)
+    model = load_model(source, trust_remote_code=flags.trust_remote_code)
+    return pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(source), **options)
 
 
 def print_json(content: Any) -> None:

@@ -9,12 +9,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from transformers import AutoTokenizer, pipeline
-
-from hf_cpkd.cli.parsing import Parser, check_model_source
+from hf_cpkd.cli.parsing import Parser, load_pipeline, model_source
 from hf_cpkd.corpora.text import ReadOptions
-from hf_cpkd.modeling.configuration import TASK
-from hf_cpkd.modeling.models import load_model
 from hf_cpkd.prediction.inputs import Source, open_source
 from hf_cpkd.prediction.job import OUTPUT_SUFFIXES, Job, journal_path
 
@@ -44,17 +40,16 @@ def main(argv: Sequence[str]) -> None:
                 return
         if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the terminal's encoding.
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        model = load_model(flags.model_name_or_path, trust_remote_code=flags.trust_remote_code)
-        pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(flags.model_name_or_path))
+        pipe = load_pipeline(flags)
         if pipe.encoder.reads_connective and not source.origin:
             source = _source(flags, paths, reads_connective=True)
         Job(pipe, source, output, flags.level, flags.top_k, flags.per_document, flags.resume).run()
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = Parser("predict", __doc__, usage="--model MODEL INPUT [--output FILE] [flags]")
+    parser = Parser("predict", __doc__, usage="[--model MODEL] INPUT [--output FILE] [flags]")
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="A table; or text files, folders, or - for stdin.")
-    parser.add_argument("--model_name_or_path", "--model", required=True, help="A model's folder or Hub id.")
+    parser.add_model()
     parser.add_argument("--output", type=Path, help=f"A file that ends in one of {', '.join(OUTPUT_SUFFIXES)}.")
     parser.add_argument("--text_column", help="Read each row of the table as a document, from this column.")
     for field in _PAIR_FIELDS:
@@ -66,9 +61,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--encoding", help="The input's encoding, if it is not UTF-8.")
     parser.add_argument("--resume", action="store_true", help="Go on with the job that was writing --output.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the output if it exists.")
-    parser.add_argument("--trust_remote_code", action="store_true", help="Run the code in a subclass's checkpoint.")
     flags = parser.parse(argv)
-    check_model_source("--model", flags.model_name_or_path)
+    model_source("--model", flags.model_name_or_path)
     suffix = flags.output.suffix.lower() if flags.output else ".jsonl"
     for name in ("level", "top_k"):
         if getattr(flags, name) is not None and getattr(flags, name) < 1:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from hf_cpkd.cli.parsing import Parser, check_model_source, fill, print_json
+from hf_cpkd.cli.parsing import Parser, fill, model_source, print_json
 from hf_cpkd.pretraining.run import pretrain
 from hf_cpkd.pretraining.settings import PretrainingArguments
 
@@ -23,5 +23,5 @@ def parse(argv: Sequence[str]) -> PretrainingArguments:
         resume.nargs, resume.const, resume.choices = "?", "true", ("true", "false")
         resume.help = "Finish the run in output_dir, from its last checkpoint."
     flags = parser.parse(argv)
-    check_model_source("--model", flags.model_name_or_path)
+    flags.model_name_or_path = model_source("--model", flags.model_name_or_path)
     return fill(PretrainingArguments, flags)

@@ -23,6 +23,10 @@ MASKED = "text masked with underscores"
 _SPLIT_ORDER = ("train", "validation", "test")
 
 
+class NoRowsError(ValueError):
+    """The files were read, and hold no row that was asked for."""
+
+
 @dataclass
 class Request:
     """The arguments of `load_corpus`, checked, with the corpus's defaults filled in."""
@@ -103,7 +107,7 @@ class Request:
             else:
                 by_split[split].append(record)
         if not by_split:
-            raise ValueError(
+            raise NoRowsError(
                 self._why_empty(sum(left_out.values(), Counter()), bool(masked_documents and not readable))
             )
         self._divide(by_split)

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from hf_cpkd.evaluation.report import sense_table
 from hf_cpkd.evaluation.scoring import SCORE_NAMES
 from hf_cpkd.markdown import escape, table
 from hf_cpkd.modeling.prompt import CONNECTIVE, MASK
@@ -50,7 +51,12 @@ def with_repo_id(card: str, repo_id: str) -> str:
 
 
 def write_card(
-    folder: Path, config: Any, training: Mapping[str, Any], results: Sequence[Mapping[str, Any]], **metadata: Any
+    folder: Path,
+    config: Any,
+    training: Mapping[str, Any],
+    results: Sequence[Mapping[str, Any]],
+    usage: str = _USAGE,
+    **metadata: Any,
 ) -> None:
     """Write `README.md`. `training` is the content of `train_results.json`, and `results` of the results files."""
     corpus = _terms(training["corpus"])
@@ -69,7 +75,7 @@ def write_card(
         **metadata,
     }
     sections = {
-        "Usage": _USAGE.replace('crawled."', 'crawled.", "connective": "so"') if is_explicit else _USAGE,
+        "Usage": usage.replace('crawled."', 'crawled.", "connective": "so"') if is_explicit else usage,
         "Scores": _scores(results, corpus),
         "Senses and connectives": _senses(config),
         "Data and licence": _data(training, corpus),
@@ -153,6 +159,11 @@ def _scores(results: Sequence[Mapping[str, Any]], corpus: Mapping[str, str]) -> 
         corpus.get("scores"),
         method,
         "\n".join(notes),
+        *(
+            f"By sense on test, in percent:\n\n{sense_table(result['per_sense'], result['test_macro_f1'])}"
+            for result in results
+            if result["protocol"]["split"] == "test" and "per_sense" in result
+        ),
     ]
     return "\n\n".join(filter(None, paragraphs))
 
@@ -173,6 +184,10 @@ def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
     if "rows" in training:
         left_out = _counts(training["left_out"])
         paragraphs.insert(0, f"Trained on {training['rows']:,} rows of {corpus['title']}. Left out: {left_out}.")
+    if {"explicit_pairs", "unlabelled_pairs"} & training["settings"].keys():
+        paragraphs.append(
+            corpus.get("raw_text", "This card does not record the licence of any raw text it learnt from.")
+        )
     if corpus.get("ldc") or training["from_wsj"]:
         paragraphs.append(_LDC_REMINDER)
     return "\n\n".join(paragraphs)
@@ -181,7 +196,9 @@ def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
 def _settings(config: Any, training: Mapping[str, Any]) -> str:
     names = ("template", "sense_pooling", "connective_head", "sense_head", "max_seq_length", "pretraining")
     model = {name: value for name in names if (value := getattr(config, name, None))}
-    settings = model | training["settings"]
+    if config.normalization != "none":
+        model["normalization"] = config.normalization
+    settings = model | {"layers": config.num_hidden_layers} | training["settings"]
     if MASK not in config.template:
         settings.pop("connective_rule", None)
         settings["icp"] = bool(config.answers)
@@ -189,11 +206,15 @@ def _settings(config: Any, training: Mapping[str, Any]) -> str:
 
 
 def _limits(config: Any, corpus: Mapping[str, str]) -> str:
+    is_calibrated = config.calibration_temperature != 1 or config.calibration_bias
+    calibration = "was calibrated on validation" if is_calibrated else "is not calibrated"
     limits = [
         "It names one of its senses for every pair, even where the spans have no relation.",
-        "Its `score` is not calibrated, and accuracy may be lower on text unlike its training data.",
+        f"Its `score` {calibration}, and accuracy may be lower on text unlike its training data.",
         f"A pair of more than {config.max_seq_length} tokens is shortened.",
     ]
+    if config.calibration_bias:
+        limits.append("Calibration also shifted its senses, so its validation scores are a little too high.")
     if corpus.get("language") == "en":
         limits.append("It was trained on English only.")
     if unreachable := [label for label in config.label_set if label not in config.label2id]:

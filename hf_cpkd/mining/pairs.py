@@ -31,18 +31,19 @@ def relations_in(paragraph: str, skipped: Counter[str]) -> Iterator[Explicit]:
 def mine_passages(passages: list[tuple[str, str]]) -> tuple[list[Record], Counter[str]]:
     """The records of some passages, each given with its document's name, and counts of what was skipped."""
     skipped = Counter[str]()
-    return [_record(doc_id, found) for doc_id, text in passages for found in relations_in(text, skipped)], skipped
+    relations = ((doc_id, found) for doc_id, text in passages for found in relations_in(text, skipped))
+    return [raw_record(doc_id, found.arg1 or "", found.connective, found.arg2) for doc_id, found in relations], skipped
 
 
-def _record(doc_id: str, found: Explicit) -> Record:
-    # The id is made from the content, so that it marks duplicates, also between shards.
-    content = f"{found.arg1}\n{found.connective}\n{found.arg2}".casefold()
+def raw_record(doc_id: str, arg1: str, connective: str, arg2: str) -> Record:
+    """A pair without senses. Its id is made from the content, so that it marks duplicates, also between shards."""
+    content = f"{arg1}\n{connective}\n{arg2}".casefold()
     return Record(
         id=hashlib.sha256(content.encode()).hexdigest()[:20],
         doc_id=doc_id,
-        type="Explicit",
-        arg1=found.arg1 or "",
-        arg2=found.arg2,
+        type="Explicit" if connective else "Implicit",
+        arg1=arg1,
+        arg2=arg2,
         senses=[],
-        connectives=[found.connective],
+        connectives=[connective] if connective else [],
     )

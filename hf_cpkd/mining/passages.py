@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import datasets
 
+from hf_cpkd.corpora.files import files_under, local_root
 from hf_cpkd.corpora.text import open_text
 from hf_cpkd.mining.pairs import MAX_SENTENCE_CHARACTERS
 from hf_cpkd.modeling.text import sentence_spans
@@ -26,12 +27,20 @@ _NOT_PLAIN_TEXT = {
 _INVISIBLE = re.compile("[\ufeff\u00ad]")
 
 
-def check_plain_text(paths: Sequence[Path]) -> None:
+def text_files(source: Path, output: Path | None = None) -> tuple[Path, list[Path]]:
+    """The root of a folder, an archive or a file of text, and its files but for `output`."""
+    if not source.exists():
+        raise FileNotFoundError(f"{source} does not exist. Pass a folder or a file of text.")
+    root = local_root(source)
+    paths = [path for path in files_under(root) if not output or path.resolve() != output.resolve()]
+    if not paths:
+        raise FileNotFoundError(f"{source} holds no files to mine.")
     if strays := [path for path in paths if _NOT_PLAIN_TEXT & {suffix.lower() for suffix in path.suffixes[-2:]}]:
         raise ValueError(
             f"{strays[0]} is not plain text. Move it away, or save its text without markup. To mine a column of "
-            "tables, pass their folder as --dataset_name, with --text_column."
+            "tables, give `hf-cpkd mine` their folder as --dataset_name, with --text_column."
         )
+    return root, paths
 
 
 def from_files(root: Path, paths: Sequence[Path], encoding: str) -> Iterator[Passage]:

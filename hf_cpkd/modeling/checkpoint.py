@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from transformers.dynamic_module_utils import get_class_from_dynamic_module, get_relative_import_files
 
 from .configuration import require_own_config
+from .exported import ONNX_FILE, ExportedModel, is_export
 
 AUTO_CLASS = "AutoModelForSequenceClassification"
 _MODELS_FILE = Path(__file__).with_name("models.py")
@@ -33,7 +34,7 @@ class CheckpointMixin:
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, config: Any = None, **kwargs: Any) -> Any:
-        """Load a trained model or a LoRA adapter folder or, given a `config`, a pretrained masked LM."""
+        """Load a trained model, a LoRA adapter folder or an export or, given a `config`, a pretrained masked LM."""
         source = os.fspath(pretrained_model_name_or_path)
         hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
         if config is None or isinstance(config, str | os.PathLike):
@@ -43,6 +44,9 @@ class CheckpointMixin:
                 raise ValueError(f"{source} is a {saved['model_type']} model. Load it with {AUTO_CLASS}.")
             config, kwargs = cls.config_class.from_dict(saved, return_unused_kwargs=True, **kwargs)
         require_own_config(config, source)
+
+        if is_export(source):
+            return ExportedModel(config, Path(source, ONNX_FILE))
 
         saved_by = (config.architectures or [None])[0]
         if saved_by and saved_by not in (base.__name__ for base in cls.__mro__):
@@ -143,9 +147,13 @@ def _load_adapter(model_class: Any, folder: str, config: Any, kwargs: dict[str, 
     options = {name: value for name, value in kwargs.items() if name not in ("adapter_kwargs", "revision")}
     config.architectures = None  # The base is a pretrained model, not one of this class.
     adapter = PeftConfig.from_pretrained(folder)
-    base, info = model_class.from_pretrained(
-        adapter.base_model_name_or_path, config=config, output_loading_info=True, **options
-    )
+    name = adapter.base_model_name_or_path
+    try:
+        base, info = model_class.from_pretrained(name, config=config, output_loading_info=True, **options)
+    except OSError as error:
+        download = f"Where there is a network, run `hf download {name} config.json model.safetensors`."
+        advice = "Restore that folder." if os.path.isabs(name or "") else download
+        raise OSError(f"This model is an adapter, and needs the weights of {name}. {advice}\n{error}") from None
     # A subclass's own layers are in neither the base nor the adapter, unless they were among `modules_to_save`.
     saved_whole = adapter.modules_to_save or ()
     missing = [key for key in info["missing_keys"] if not any(f".{name}." in f".{key}" for name in saved_whole)]

@@ -6,6 +6,7 @@ from typing import Any
 
 from transformers import BertConfig, RobertaConfig
 
+from .normalization import NORMALIZATIONS
 from .prompt import PromptEncoder, split_template
 from .senses import label_of
 
@@ -26,8 +27,9 @@ class _SharedConfig:
         answers: The connectives that the model chooses from: each a dict of `text`, `sense` and `token_ids`.
         label_set: The senses that are scored. `id2label` holds those that the model can predict.
         label_set_name: The name of that set in reports.
-        normalization: How text is rewritten before encoding. Only `none` exists.
+        normalization: How text is rewritten before encoding: `none`, or `natural` for English.
         calibration_temperature: Divides the sense logits.
+        calibration_bias: Added to each sense's logit before that; empty for none.
         max_seq_length: The most tokens in an input.
         backbone: The Hub id of the pretrained model; None if it came from a folder.
         pretraining: What `hf-cpkd pretrain` did to the backbone, if anything.
@@ -47,6 +49,7 @@ class _SharedConfig:
         label_set_name: str = "custom",
         normalization: str = "none",
         calibration_temperature: float = 1.0,
+        calibration_bias: Sequence[float] = (),
         max_seq_length: int = 256,
         backbone: str | None = None,
         pretraining: str | None = None,
@@ -60,8 +63,11 @@ class _SharedConfig:
                 f"This checkpoint has format {format_version}, and this hf_cpkd reads up to format {FORMAT_VERSION}. "
                 "Upgrade hf_cpkd."
             )
-        if normalization != "none":
-            raise ValueError(f"This hf_cpkd does not know the text normalization {normalization!r}. Upgrade hf_cpkd.")
+        if normalization not in NORMALIZATIONS:
+            raise ValueError(
+                f"This hf_cpkd does not know the text normalization {normalization!r}, only "
+                f"{' and '.join(NORMALIZATIONS)}. If it is a checkpoint's, upgrade hf_cpkd."
+            )
         if not calibration_temperature > 0:
             raise ValueError(f"calibration_temperature must be above 0, but got {calibration_temperature}.")
         # With this key, pipeline() demands trust_remote_code. Only the copy inside a checkpoint should need that.
@@ -74,6 +80,7 @@ class _SharedConfig:
         self.label_set_name = label_set_name
         self.normalization = normalization
         self.calibration_temperature = calibration_temperature
+        self.calibration_bias = list(calibration_bias)
         self.max_seq_length = max_seq_length
         self.backbone = backbone
         self.pretraining = pretraining
@@ -136,7 +143,7 @@ class ConnectivePromptConfig(_SharedConfig, RobertaConfig):
             or any(answer_token_ids(tokenizer, answer["text"]) != answer["token_ids"] for answer in self.answers)
         ):
             raise ValueError(_WRONG_TOKENIZER.format("the mask and the answer words"))
-        return PromptEncoder(tokenizer, self.template, self.max_seq_length, self.marker_token_ids)
+        return PromptEncoder(tokenizer, self.template, self.max_seq_length, self.marker_token_ids, self.normalization)
 
 
 class PairClassifierConfig(_SharedConfig, BertConfig):
@@ -168,7 +175,7 @@ class PairClassifierConfig(_SharedConfig, BertConfig):
         """The encoder of this model's inputs. Refuses a tokenizer that is not the model's."""
         if tokenizer is None or tokenizer.encode(self.PROBE) != self.probe_token_ids:
             raise ValueError(_WRONG_TOKENIZER.format(repr(self.PROBE)))
-        return PromptEncoder(tokenizer, self.template, self.max_seq_length)
+        return PromptEncoder(tokenizer, self.template, self.max_seq_length, normalization=self.normalization)
 
 
 @cache

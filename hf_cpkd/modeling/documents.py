@@ -1,52 +1,46 @@
-"""Running text: its sentences, and the relation of each to the one before it."""
+"""Running text: the relation of each sentence to the one before it."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, pairwise, tee
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, tee
 from typing import Any, NamedTuple
 
 from .openers import find_opener, opener_labels
 from .predict import Arrays, Prediction, check_unicode, rank_senses
 from .prompt import CONNECTIVE, Pair
 from .senses import at_level
-from .text import sentence_spans
+from .sentences import Span, sentences
 
-Span = tuple[int, int]
 # Gives the model's outputs for each pair, in order and lazily.
 Reader = Callable[[Iterable[Pair]], Iterator[Arrays]]
 
-# Over ten times the length of a long novel.
-MAX_DOCUMENT_CHARACTERS = 50_000_000
-_LINE_END = r"(?>\r\n?|[\n\x85\u2028])"
-_PARAGRAPH_BREAK = re.compile(rf"{_LINE_END}[^\S\r\n]*{_LINE_END}|[\f\u2029]")
-_WORD = re.compile(r"[^\s\ufeff]+")
-_LETTER = re.compile(r"[^\W_]")
-_LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
+# About twenty long novels.
+MAX_DOCUMENT_CHARACTERS = 100_000_000
 
 
-class Link(NamedTuple):
-    """Two adjacent sentences. `connective` is the one that opens the second, and `ranking` the senses, best first."""
+class Sentence(NamedTuple):
+    """A sentence of `text`. `ranking` has the senses of its tie to the `previous` one in its paragraph, best first."""
 
-    first: Span
-    second: Span
-    connective: str | None
-    ranking: list[Prediction]
-
-
-class Document(NamedTuple):
     text: str
-    sentences: int
-    links: list[Link]
+    span: Span
+    previous: Span | None
+    # The one that opens it.
+    connective: str | None = None
+    ranking: Sequence[Prediction] = ()
 
-    def pair(self, link: Link) -> Pair:
-        return self.text[slice(*link.first)], self.text[slice(*link.second)]
+    @property
+    def needs_model(self) -> bool:
+        return self.previous is not None and not self.ranking
 
-    def relation(self, link: Link) -> dict[str, Any]:
-        """The link as users get it, without its sense."""
+    def pair(self) -> Pair:
+        assert self.previous
+        return self.text[slice(*self.previous)], self.text[slice(*self.span)]
+
+    def relation(self) -> dict[str, Any]:
+        """The relation as users get it, without its sense."""
+        assert self.previous
         names = ("arg1", "arg2", "arg1_start", "arg1_end", "arg2_start", "arg2_end")
-        fields = dict(zip(names, (*self.pair(link), *link.first, *link.second), strict=True))
-        return {"type": "Explicit" if link.connective else "Implicit", **fields}
+        fields = dict(zip(names, (*self.pair(), *self.previous, *self.span), strict=True))
+        return {"type": "Explicit" if self.connective else "Implicit", **fields}
 
 
 def check_text(text: Any, name: str) -> str:
@@ -57,36 +51,6 @@ def check_text(text: Any, name: str) -> str:
         raise ValueError(f"{name} has over {MAX_DOCUMENT_CHARACTERS:,} characters. Split it into several documents.")
     check_unicode(text, name)
     return text
-
-
-def paragraphs(text: str) -> Iterator[list[Span]]:
-    """The sentences of each paragraph. A blank line ends a paragraph, and any other line end is a space."""
-    cuts = [0, *(found.end() for found in _PARAGRAPH_BREAK.finditer(text)), len(text)]
-    for start, end in pairwise(cuts):
-        if sentences := _sentences(list(_WORD.finditer(text, start, end))):
-            yield sentences
-
-
-def _sentences(words: list[re.Match[str]]) -> list[Span]:
-    # The splitter sees single spaces, so that wrapping changes nothing, and its offsets are mapped back.
-    plain = " ".join(word[0] for word in words)
-    if not _LETTER.search(plain):
-        return []
-    starts = list(accumulate((len(word[0]) + 1 for word in words), initial=0))
-
-    def in_text(offset: int) -> int:
-        index = bisect_right(starts, offset) - 1
-        return words[index].start() + offset - starts[index]
-
-    spans: list[Span] = []
-    is_whole = True
-    for start, end in sentence_spans(plain):
-        # An emoji or a stray mark goes with the sentence before it, and the number of a list item with the next.
-        if spans and not (is_whole and _LETTER.search(plain, start, end)):
-            start = spans.pop()[0]
-        spans.append((start, end))
-        is_whole = bool(_LETTER.search(plain, start, end)) and not _LIST_NUMBER.fullmatch(plain, start, end)
-    return [(in_text(start), in_text(end)) for start, end in spans]
 
 
 class DocumentLabeller:
@@ -102,30 +66,29 @@ class DocumentLabeller:
         """Every label that a relation can get."""
         return sorted({at_level(label, self.level) for label in (*self.config.label2id, *self._openers.values())})
 
-    def split(self, text: str) -> Document:
-        """The document with its links. Those that need the model have no ranking yet."""
-        sentences, links = 0, []
-        for spans in paragraphs(text):
-            sentences += len(spans)
-            for first, second in pairwise(spans):
-                opener = find_opener(text[slice(*second)])
-                connective = opener[0] if opener else None
-                label = self._openers.get(connective or "")
-                known = (
-                    [{"label": at_level(label, self.level), "score": 1.0, "connective": connective}] if label else []
-                )
-                links.append(Link(first, second, connective, known))
-        return Document(text, sentences, links)
+    def split(self, text: str) -> Iterator[Sentence]:
+        """The document's sentences. Those that need the model have no ranking yet."""
+        for previous, span in sentences(text):
+            opener = find_opener(text[slice(*span)]) if previous else None
+            connective = opener[0] if opener else None
+            label = self._openers.get(connective or "")
+            known = [{"label": at_level(label, self.level), "score": 1.0, "connective": connective}] if label else []
+            yield Sentence(text, span, previous, connective, known)
 
-    def label(self, texts: Iterable[str], read: Reader) -> Iterator[Document]:
-        """Each document, in order, with all its rankings. Batches run across documents."""
-        documents, ahead = tee(map(self.split, texts))
-        outputs = read(document.pair(link) for document in ahead for link in document.links if not link.ranking)
-        for document in documents:
-            yield document._replace(
-                links=[link if link.ranking else self._ranked(link, next(outputs)) for link in document.links]
-            )
+    def label(self, texts: Iterable[str], read: Reader) -> Iterator[Iterator[Sentence]]:
+        """Each document's sentences, to be read before the next document's. Batches run across documents."""
+        # None opens each document, so that an empty one has its group too.
+        steps, ahead = tee(
+            (index, sentence) for index, text in enumerate(texts) for sentence in chain([None], self.split(text))
+        )
+        outputs = read(sentence.pair() for _, sentence in ahead if sentence and sentence.needs_model)
+        ranked = ((index, sentence and self._ranked(sentence, outputs)) for index, sentence in steps)
+        for _, document in groupby(ranked, key=lambda step: step[0]):
+            yield (sentence for _, sentence in document if sentence)
 
-    def _ranked(self, link: Link, outputs: Arrays) -> Link:
-        present = {"connective": link.connective} if link.connective else {}
-        return link._replace(ranking=[sense | present for sense in rank_senses(outputs, self.config, self.level)])
+    def _ranked(self, sentence: Sentence, outputs: Iterator[Arrays]) -> Sentence:
+        if not sentence.needs_model:
+            return sentence
+        present = {"connective": sentence.connective} if sentence.connective else {}
+        ranking = rank_senses(next(outputs), self.config, self.level)
+        return sentence._replace(ranking=[sense | present for sense in ranking])

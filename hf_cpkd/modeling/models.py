@@ -8,11 +8,15 @@ import torch
 from torch import nn
 from torch.nn import functional
 from transformers import BertModel, BertPreTrainedModel, PretrainedConfig, RobertaModel, RobertaPreTrainedModel
+from transformers.models.roberta.modeling_roberta import RobertaLayer
 from transformers.utils import ModelOutput
 
 from .checkpoint import CheckpointMixin
 from .configuration import ConnectivePromptConfig, PairClassifierConfig
 from .pipeline import ImplicitDiscoursePipeline  # noqa: F401  (imported, so that it is copied into checkpoints)
+
+_DROPPED_LAYERS = r"encoder\.layer\."  # A config may keep only the first ones.
+_WHOLE_OUTPUTS = ("output_hidden_states", "output_attentions")
 
 
 @dataclass
@@ -47,16 +51,32 @@ class AnswerHead(nn.Module):
         return torch.stack([tokens.mean(-1) for tokens in logits.split(self.token_counts, dim=-1)], dim=-1)
 
 
+class LastLayer(RobertaLayer):
+    """Given `read_at`, the positions that the heads read, it skips the feed-forward work for all the others."""
+
+    def forward(
+        self, states: torch.Tensor, mask: Any = None, *args: Any, read_at: torch.Tensor | None = None, **kwargs: Any
+    ) -> torch.Tensor:
+        if read_at is None:
+            return super().forward(states, mask, *args, **kwargs)
+        return self.feed_forward_chunk(_states_at(self.attention(states, mask)[0], read_at))
+
+
+def _states_at(states: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+    return states.gather(1, positions[..., None].expand(-1, -1, states.shape[-1]))
+
+
 class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
     """Predicts the connective at the mask of a prompt, and from it the sense (Wu et al., 2023, section 3.1)."""
 
     config_class = ConnectivePromptConfig
     accepts_loss_kwargs = False  # Our losses are means, so Trainer must scale them for gradient accumulation.
-    _keys_to_ignore_on_load_unexpected = [r"roberta\.pooler\.", r"lm_head\."]
+    _keys_to_ignore_on_load_unexpected = [r"roberta\.pooler\.", r"lm_head\.", _DROPPED_LAYERS]
 
     def __init__(self, config: ConnectivePromptConfig) -> None:
         super().__init__(config)
         self.roberta = RobertaModel(config, add_pooling_layer=False)
+        self.roberta.encoder.layer[-1] = LastLayer(config, layer_idx=config.num_hidden_layers - 1)
         if config.connective_head == "mask":
             self.lm_head = AnswerHead(config)
         else:
@@ -84,18 +104,22 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
                 "pipeline('implicit-discourse') builds the prompt from a pair."
             )
         return_dict = kwargs.pop("return_dict", None)
-        encoded = self.roberta(**self._embed(input_ids), attention_mask=attention_mask, return_dict=True, **kwargs)
-        states = encoded.last_hidden_state
+        mask_at = is_mask.int().argmax(-1)
+        read_at = torch.stack([torch.zeros_like(mask_at), mask_at], dim=-1)
+        wants_all = any(kwargs.get(name, getattr(self.config, name)) for name in _WHOLE_OUTPUTS)
+        kwargs |= self._embed(input_ids) | ({} if wants_all else {"read_at": read_at})
+        encoded = self.roberta(attention_mask=attention_mask, return_dict=True, **kwargs)
+        states = _states_at(encoded.last_hidden_state, read_at) if wants_all else encoded.last_hidden_state
+        first_states, mask_states = states.unbind(1)
         if self.config.connective_head == "mask":
-            mask_states = states[torch.arange(len(input_ids), device=input_ids.device), is_mask.int().argmax(-1)]
             connective_logits = self.lm_head(mask_states, self.roberta.get_input_embeddings().weight)
         else:
-            connective_logits = self.connective_classifier(states[:, 0]).float()
+            connective_logits = self.connective_classifier(first_states).float()
         if self.config.sense_head:
-            logits = self.sense_classifier(states[:, 0]).float() / self.config.calibration_temperature
+            logits = self.sense_classifier(first_states).float()
         else:
             logits = self.sense_logits(connective_logits)
-        return _output(logits, connective_logits, labels, encoded, return_dict)
+        return _output(_calibrated(logits, self.config), connective_logits, labels, encoded, return_dict)
 
     def _embed(self, input_ids: torch.Tensor) -> dict[str, torch.Tensor]:
         if not self.config.marker_token_ids:
@@ -112,8 +136,7 @@ class RobertaForConnectivePrompt(CheckpointMixin, RobertaPreTrainedModel):
         senses = torch.arange(self.config.num_labels, device=device)
         belongs = torch.tensor(self.answer_label_ids, device=device) == senses[:, None]
         by_sense = connective_logits[:, None, :].masked_fill(~belongs, -torch.inf)
-        pooled = by_sense.amax(-1) if self.config.sense_pooling == "max" else by_sense.logsumexp(-1)
-        return pooled / self.config.calibration_temperature
+        return by_sense.amax(-1) if self.config.sense_pooling == "max" else by_sense.logsumexp(-1)
 
 
 class BertForPairClassification(CheckpointMixin, BertPreTrainedModel):
@@ -121,7 +144,7 @@ class BertForPairClassification(CheckpointMixin, BertPreTrainedModel):
 
     config_class = PairClassifierConfig
     accepts_loss_kwargs = False
-    _keys_to_ignore_on_load_unexpected = [r"^cls\."]
+    _keys_to_ignore_on_load_unexpected = [r"^cls\.", _DROPPED_LAYERS]
 
     def __init__(self, config: PairClassifierConfig) -> None:
         super().__init__(config)
@@ -145,7 +168,7 @@ class BertForPairClassification(CheckpointMixin, BertPreTrainedModel):
         return_dict = kwargs.pop("return_dict", None)
         encoded = self.bert(input_ids, attention_mask, token_type_ids, return_dict=True, **kwargs)
         pooled = self.dropout(encoded.pooler_output)
-        logits = self.sense_classifier(pooled).float() / self.config.calibration_temperature
+        logits = _calibrated(self.sense_classifier(pooled).float(), self.config)
         connective_logits = self.connective_classifier(pooled).float() if self.config.answers else None
         return _output(logits, connective_logits, labels, encoded, return_dict)
 
@@ -154,6 +177,10 @@ def segment_ids(input_ids: torch.Tensor, separator_id: int) -> torch.Tensor:
     """BERT's token types: the second segment starts after the first separator."""
     is_separator = (input_ids == separator_id).long()
     return (is_separator.cumsum(-1) - is_separator).clamp(max=1)
+
+
+def _calibrated(logits: torch.Tensor, config: Any) -> torch.Tensor:
+    return (logits + logits.new_tensor(config.calibration_bias or 0.0)) / config.calibration_temperature
 
 
 def _output(

@@ -43,6 +43,7 @@ _OPENER = re.compile(
     r"\W*(" + "|".join(sorted(_SENSES, key=len, reverse=True)).replace(" ", r"\s+") + r")(?![\w'\u2019-])",
     re.IGNORECASE,
 )
+_LOOKS_AHEAD = 2000  # Characters. A sentence may be endless.
 # After "so" or "yet", these make a phrase of degree or time.
 _MAKES_A_PHRASE = {"far", "much", "many", "few", "little", "long", "often", "called", "another", "again", "more"}
 
@@ -51,7 +52,7 @@ def find_opener(sentence: str) -> tuple[str, int, int] | None:
     """The connective that ties the sentence to the previous one, in lower case, and its span."""
     if not (found := _OPENER.match(sentence)):
         return None
-    connective, after = " ".join(found[1].casefold().split()), words_of(sentence[found.end() :])
+    connective, after = " ".join(found[1].casefold().split()), words_of(sentence[found.end() :][:_LOOKS_AHEAD])
     if not after or connective not in _SENSES:  # IGNORECASE also matches a dotless i.
         return None
     if connective in SUBORDINATORS:

@@ -94,17 +94,18 @@ class ImplicitDiscoursePipeline(Pipeline):
         labeller = DocumentLabeller(self.model.config, level)
         for document in labeller.label(checked, partial(self.read, batch_size=batch_size)):
             yield [
-                link.ranking[0]
-                | document.relation(link)
-                | ({} if top_k is _BEST_ONLY else {"ranking": link.ranking[:top_k]})
-                for link in document.links
+                sentence.ranking[0]
+                | sentence.relation()
+                | ({} if top_k is _BEST_ONLY else {"ranking": sentence.ranking[:top_k]})
+                for sentence in document
+                if sentence.previous
             ]
 
     def read(self, pairs: Iterable[Pair], batch_size: int | None = None) -> Iterator[Arrays]:
         """The model's logits for each checked pair, in order."""
         for window in windows(pairs, max(WINDOW, batch_size or 0)):
             rows = self.encoder.encode(window)
-            yield from run_batched(rows, self.encoder, self.forward, token_budget(self.device), batch_size)
+            yield from run_batched(rows, self.encoder, self.forward, token_budget(self.model.device), batch_size)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         decoding = {name: options[name] for name in ("top_k", "level") if name in options}
@@ -116,7 +117,8 @@ class ImplicitDiscoursePipeline(Pipeline):
         return self.encoder.pad(self.encoder.encode([read_pair(pair, with_connective=self.encoder.reads_connective)]))
 
     def _forward(self, arrays: Arrays) -> Arrays:
-        outputs = self.model(**{name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()})
+        device = self.model.device  # An export stays on the CPU.
+        outputs = self.model(**{name: torch.from_numpy(array).to(device) for name, array in arrays.items()})
         return {
             name: outputs[name].float().cpu().numpy() for name in ("logits", "connective_logits") if name in outputs
         }

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .normalization import as_clause
+
 # Two arguments and, for a template that has its slot, the connective.
 Pair = tuple[str, ...]
 
@@ -39,9 +41,17 @@ def share_room(first: int, second: int, room: int) -> tuple[int, int]:
 class PromptEncoder:
     """Fills a template with a pair. An argument is shortened from the end far from the mask, or from its partner."""
 
-    def __init__(self, tokenizer: Any, template: str, max_length: int, marker_ids: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        tokenizer: Any,
+        template: str,
+        max_length: int,
+        marker_ids: Sequence[int] = (),
+        normalization: str = "none",
+    ) -> None:
         self.tokenizer = tokenizer
         self.max_length = max_length
+        self.normalization = normalization
         pieces = split_template(template, MASK in template)
         order = [piece.strip() for piece in pieces]
         self.reads_connective = CONNECTIVE in order
@@ -87,8 +97,15 @@ class PromptEncoder:
         return self._tokenize([self._prepare(pair[index], slot) for pair in pairs])
 
     def _prepare(self, argument: str, slot: str) -> str:
-        text, limit = " ".join(argument.split()), self.max_length * _MAX_CHARACTERS_PER_TOKEN
-        return self._space[slot] + (text[-limit:] if self._keeps_end[slot] else text[:limit])
+        limit = self.max_length * _MAX_CHARACTERS_PER_TOKEN
+        # Splitting no further than can be kept makes an endless argument cheap.
+        if self._keeps_end[slot]:
+            text = " ".join(argument.rsplit(maxsplit=limit)[-limit:])[-limit:]
+        else:
+            text = " ".join(argument.split(maxsplit=limit)[:limit])[:limit]
+        if self.normalization == "natural" and slot != CONNECTIVE:
+            text = as_clause(text, is_first=slot == ARG1)
+        return self._space[slot] + text
 
     def _assemble(self, first: list[int], second: list[int], connective: list[int], hint: list[int]) -> list[int]:
         connective = connective[:_MAX_CONNECTIVE_TOKENS]

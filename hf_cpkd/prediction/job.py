@@ -14,13 +14,15 @@ from typing import Any
 import pyarrow.parquet
 from tqdm.auto import tqdm
 
+from hf_cpkd.corpora import files
 from hf_cpkd.corpora.columns import column_key
 from hf_cpkd.modeling.documents import DocumentLabeller, Reader
+from hf_cpkd.modeling.exported import ExportedModel
 from hf_cpkd.modeling.predict import Arrays, windows
 from hf_cpkd.modeling.prompt import Pair
 from hf_cpkd.modeling.senses import at_level
 from hf_cpkd.prediction import journal, page, writers
-from hf_cpkd.prediction.inputs import Source, Table
+from hf_cpkd.prediction.inputs import Item, Source, Table
 from hf_cpkd.prediction.layouts import Labelled, Layout, label_documents, label_pairs
 
 logger = logging.getLogger(__name__)
@@ -61,18 +63,24 @@ class Job:
 
     def _survey(self) -> None:
         for item in tqdm(self.source, "Checking", unit=" inputs", leave=False, disable=None, delay=1):
-            pairs = [item.pair] if item.pair else []
-            if self.labeller:
-                document = self.labeller.split(item.text)
-                pairs = [document.pair(link) for link in document.links if not link.ranking]
-                self.counts["without relations"] += not (document.links or item.error)
-            self.pairs_digest.update(b"".join(json.dumps(pair).encode() for pair in pairs))
             self.columns |= dict.fromkeys(item.fields)
-            self.counts.update(
-                inputs=1, pairs=len(pairs), errors=bool(item.error), characters=sum(map(len, (item.text, *item.pair)))
-            )
+            self.counts.update(inputs=1, errors=bool(item.error), characters=sum(map(len, (item.text, *item.pair))))
             if self.suffix == ".html" and self.counts["characters"] > page.MAX_CHARACTERS:
                 raise ValueError(f"A page holds up to {page.MAX_CHARACTERS:,} characters. Pass a part of the input.")
+            for pair in self._pairs_for_model(item):
+                self.pairs_digest.update(json.dumps(pair).encode())
+                self.counts["pairs"] += 1
+
+    def _pairs_for_model(self, item: Item) -> Iterator[Pair]:
+        if item.pair:
+            yield item.pair
+        elif self.labeller and not item.error:
+            has_relations = False
+            for sentence in self.labeller.split(item.text):
+                has_relations |= bool(sentence.previous)
+                if sentence.needs_model:
+                    yield sentence.pair()
+            self.counts["without relations"] += not has_relations
 
     def _report(self) -> None:
         total = self.counts["inputs"]
@@ -150,6 +158,8 @@ class Job:
     def _model_digest(self) -> str:
         settings = {name: value for name, value in self.config.to_dict().items() if name[0] != "_"}
         digest = hashlib.sha256(json.dumps(settings | {"transformers_version": None}, sort_keys=True).encode())
+        if isinstance(self.pipe.model, ExportedModel):
+            digest.update(files.digest([self.pipe.model.path]).encode())
         for weights in self.pipe.model.parameters():
             digest.update(weights.detach().float().cpu().contiguous().numpy())
         return digest.hexdigest()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from hf_cpkd.corpora.columns import Row, column_key
-from hf_cpkd.modeling.documents import Document, DocumentLabeller, Reader
+from hf_cpkd.modeling.documents import DocumentLabeller, Reader, Sentence
 from hf_cpkd.modeling.predict import Prediction, rank_senses
 from hf_cpkd.prediction.inputs import Item
 
@@ -21,11 +21,11 @@ _ORIGINS = {None: {}, "row": {"row": pa.int64()}, "file": {"file": pa.string()}}
 
 
 class Labelled(NamedTuple):
-    """An item with its pair's senses, best first, or with its labelled document."""
+    """An item with its pair's senses, best first, or with its document's labelled sentences."""
 
     item: Item
     ranking: Sequence[Prediction] = ()
-    document: Document | None = None
+    document: Iterator[Sentence] | None = None
 
 
 def label_pairs(items: Iterable[Item], read: Reader, config: Any, level: int | None) -> Iterator[Labelled]:
@@ -79,21 +79,25 @@ class Layout:
         elif self.senses:
             results = [self._features(document)]
         else:
-            results = (self._sense(link.ranking) | document.relation(link) for link in document.links)
+            results = (
+                self._sense(sentence.ranking) | sentence.relation() for sentence in document if sentence.previous
+            )
         kept = {self.renamed[name]: value for name, value in item.fields.items() if name in self.renamed}
         return (kept | dict.fromkeys(self.added) | item.origin | result for result in results)
 
     def _sense(self, ranking: Sequence[Prediction]) -> Row:
         return ranking[0] | ({"ranking": ranking[: self.top_k]} if self.top_k else {})
 
-    def _features(self, document: Document) -> Row:
-        links, totals = document.links, defaultdict[str, float](float)
-        counts = Counter(link.ranking[0]["label"] for link in links)
-        for sense in (sense for link in links for sense in link.ranking):
-            totals[sense["label"]] += sense["score"]
-        features: Row = {"sentences": document.sentences, "relations": len(links)}
+    def _features(self, document: Iterable[Sentence]) -> Row:
+        sentences, explicit, counts, totals = 0, 0, Counter[str](), defaultdict[str, float](float)
+        for sentence in document:
+            sentences, explicit = sentences + 1, explicit + bool(sentence.connective)
+            counts.update(sense["label"] for sense in sentence.ranking[:1])
+            for sense in sentence.ranking:
+                totals[sense["label"]] += sense["score"]
+        features: Row = {"sentences": sentences, "relations": counts.total()}
         features |= {f"{sense}_count": counts[sense] for sense in self.senses}
-        if links:
-            features["explicit_share"] = sum(bool(link.connective) for link in links) / len(links)
-            features |= {f"{sense}_probability": totals[sense] / len(links) for sense in self.senses}
+        if relations := counts.total():
+            features["explicit_share"] = explicit / relations
+            features |= {f"{sense}_probability": totals[sense] / relations for sense in self.senses}
         return features

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import IO
 
-from hf_cpkd.modeling.documents import Document, paragraphs
+from hf_cpkd.modeling.documents import Sentence
 from hf_cpkd.modeling.openers import find_opener
 from hf_cpkd.modeling.predict import Prediction
 from hf_cpkd.modeling.senses import at_level
@@ -59,31 +59,36 @@ class Page:
             if item.error:
                 file.write(f'<p class="error">{escape(title)}: {escape(item.error)}</p>\n')
             elif document is not None:
-                file.writelines(f"<p>{paragraph}</p>\n" for paragraph in self._paragraphs(document))
+                file.writelines(f"<p>{paragraph}</p>\n" for paragraph in self._paragraphs(item.text, document))
             else:
                 first, second, *given = item.pair
                 file.write(f"<p>{escape(first)} {self._mark(ranking, *given)} {escape(second)}</p>\n")
         file.write("</main>\n</html>\n")
 
-    def _paragraphs(self, document: Document) -> Iterator[str]:
+    def _paragraphs(self, text: str, document: Iterable[Sentence]) -> Iterator[str]:
         """All of the text, also what lies outside any sentence."""
-        text, links, done = document.text, {link.second: link for link in document.links}, 0
-        for spans in paragraphs(text):
-            if between := text[done : spans[0][0]].strip():
+        paragraphs: list[list[Sentence]] = []
+        for sentence in document:
+            if not sentence.previous:
+                paragraphs.append([])
+            paragraphs[-1].append(sentence)
+        done = 0
+        for paragraph in paragraphs:
+            if between := text[done : paragraph[0].span[0]].strip():
                 yield escape(between)
-            pieces = []
-            for span in spans:
-                sentence, link = text[slice(*span)], links.get(span)
-                if link and (opener := find_opener(sentence)):
-                    _, start, end = opener
-                    mark = self._mark(link.ranking, sentence[start:end])
-                    pieces.append(f"{escape(sentence[:start])}{mark}{escape(sentence[end:])}")
-                else:
-                    pieces.append(f"{self._mark(link.ranking)} {escape(sentence)}" if link else escape(sentence))
-            yield " ".join(pieces)
-            done = spans[-1][1]
+            yield " ".join(map(self._sentence, paragraph))
+            done = paragraph[-1].span[1]
         if rest := text[done:].strip():
             yield escape(rest)
+
+    def _sentence(self, sentence: Sentence) -> str:
+        text = sentence.text[slice(*sentence.span)]
+        if not sentence.previous:
+            return escape(text)
+        if opener := find_opener(text):
+            _, start, end = opener
+            return f"{escape(text[:start])}{self._mark(sentence.ranking, text[start:end])}{escape(text[end:])}"
+        return f"{self._mark(sentence.ranking)} {escape(text)}"
 
     def _mark(self, ranking: Sequence[Prediction], written: str = "") -> str:
         best = ranking[0]

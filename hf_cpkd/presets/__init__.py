@@ -1,4 +1,4 @@
-"""Answer sets, label sets, templates and recipes: bundled ones by name, or a user's own."""
+"""Answer sets, label sets, templates and recipes: bundled ones by name, or a user's own. And the bundled model."""
 
 import json
 import os
@@ -13,10 +13,17 @@ from hf_cpkd.presets.spelling import spell_sense
 AnswerSetSource = str | os.PathLike[str] | Mapping[str, Sequence[str]]
 LabelSetSource = str | os.PathLike[str] | Sequence[str]
 
+BUNDLED_MODEL = FOLDER / "model"
 LABEL_SETS: dict[str, list[str]] = read_file(FOLDER / "label_sets.yaml")
 TEMPLATES: dict[str, str] = read_file(FOLDER / "templates.yaml")
-# What the paper scores with each of its answer sets.
-_USUAL_LABEL_SETS = {"pdtb2": "pdtb2-11", "pdtb3": "pdtb3-17", "conll16": "conll16-14", "conll16-15": "conll16-15"}
+# What is scored with each bundled answer set.
+_USUAL_LABEL_SETS = {
+    "pdtb2": "pdtb2-11",
+    "pdtb3": "pdtb3-17",
+    "pdtb3-wide": "pdtb3-17",
+    "conll16": "conll16-14",
+    "conll16-15": "conll16-15",
+}
 
 
 class LabelSet(NamedTuple):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from hf_cpkd import presets
 from hf_cpkd.corpora import files
 from hf_cpkd.evaluation.report import write_json
+from hf_cpkd.mining.passages import text_files
 from hf_cpkd.pretraining.run import pretrain
 from hf_cpkd.pretraining.settings import PretrainingArguments
 from hf_cpkd.sweep.plan import Cell
@@ -22,11 +23,20 @@ from hf_cpkd.training.settings import Settings, deciding_the_result
 logger = logging.getLogger(__name__)
 
 DONE = "cell.json"
-_STUDENT_ONLY = ("alpha", "temperature", "kl_direction", "do_predict", "model_name_or_path")
+_STUDENT_ONLY = (
+    "alpha",
+    "temperature",
+    "kl_direction",
+    "do_predict",
+    "model_name_or_path",
+    "num_layers",
+    "unlabelled_pairs",
+    "calibration",
+)
 # These are compared by content, so that a moved file is the same and an edited one is not.
 _PATHS = ("data_dir", "train_file", "validation_file", "test_file")
 _ALSO_FOR_PRETRAINING = ("use_cpu", "bf16", "fp16", "disable_tqdm")
-_WEIGHTS = ("model*.safetensors", "checkpoint-*", "adapter")
+_WEIGHTS = ("model*.safetensors", "checkpoint-*", "adapter", run_folder.CONNECTIVES, run_folder.TEACHER_CONNECTIVES)
 
 
 class Job(NamedTuple):
@@ -85,6 +95,8 @@ class Runner:
             "the corpus's digest": self._files_digest(sources, lambda: settings.corpus.request().paths),
             "pretraining": "none",
         }
+        if text := run.text_dir:
+            content["the text's digest"] = self._files_digest((text,), lambda: text_files(Path(text))[1])
         if cell.pretrain:
             args = self._pretraining(cell, settings, self.folder)
             names = tuple(args.train_file or ())
@@ -133,7 +145,7 @@ class Runner:
                 pretrain(self._pretraining(cell, settings, pretrained, resume))
             settings.run.model_name_or_path = str(pretrained)
         if teacher and teacher.exists():
-            settings.run.teacher_model_name_or_path, settings.run.teacher_backbone = str(teacher), None
+            settings.run.teacher_model_name_or_path, settings.run.teacher_backbone = [str(teacher)], None
         trained = folder / run_folder.TEACHER
         shutil.rmtree(trained, ignore_errors=True)  # One left by a killed sweep may stem from other settings.
         try:

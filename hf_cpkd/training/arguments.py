@@ -59,7 +59,8 @@ class DistillationArguments(HardwareArguments):
     hint_style: str = flag("top", "Hint at the top-level sense, or at the full label.", choices=HINT_STYLES)
     connective_rule: str = flag(
         "sense",
-        "Train on an annotated answer word only if it belongs to the gold sense, or always, as the paper does.",
+        "Train on an annotated answer word if it is the gold sense's; always, as the paper does; or credit any word of "
+        "any gold sense.",
         choices=CONNECTIVE_RULES,
     )
     gold_rule: str = flag("first", "Score against the first gold sense, or any of them.", choices=GOLD_RULES)

@@ -10,6 +10,7 @@ from transformers import AddedToken, AutoConfig, AutoTokenizer
 
 from hf_cpkd import presets
 from hf_cpkd.modeling.configuration import ConnectivePromptConfig, PairClassifierConfig, answer_token_ids
+from hf_cpkd.modeling.exported import is_export
 from hf_cpkd.modeling.prompt import MARKERS
 from hf_cpkd.modeling.senses import falls_under, label_of
 
@@ -18,7 +19,7 @@ logger = logging.getLogger(__name__)
 ROBERTA_TYPES = ("roberta", "xlm-roberta", "camembert")
 _NOT_INHERITED = (
     *("model_type", "architectures", "auto_map", "custom_pipelines", "_name_or_path"),
-    *("hints", "calibration_temperature", "balanced_training"),
+    *("hints", "normalization", "calibration_temperature", "calibration_bias", "balanced_training"),
 )
 
 
@@ -38,14 +39,15 @@ def prompt_config(
 
     Args:
         model_name_or_path: A RoBERTa or XLM-RoBERTa masked language model, or a checkpoint of this package.
-        answer_set: `pdtb2`, `pdtb3`, `conll16`, `conll16-15`, or senses with their connectives in a dict or a file.
+        answer_set: `pdtb2`, `pdtb3`, `pdtb3-wide`, `conll16`, `conll16-15`, or senses with their connectives in a dict
+            or a file.
         template: `cpkd`, `connprompt2`, `connprompt3`, `pcp`, `edrr`, or your own with `{arg1}`, `{arg2}` and `<mask>`.
         label_set: The senses to train on and score, by name, or in a list or a file. By default the answer set's.
         sense_pooling: `max` or `sum`: a sense gets the probability of its best connective, or of all of them.
         connective_head: `first_token` predicts connectives with a new layer, as the teacher of "w/o MLM" does.
         sense_head: Predict the sense with a new layer on the first token, as KD-EDRR does.
         max_seq_length: The most tokens in a prompt, if the backbone can take so many.
-        overrides: Other values of the config, such as `hidden_dropout_prob`.
+        overrides: Other values of the config, such as `normalization` or `hidden_dropout_prob`.
     """
     source = os.fspath(model_name_or_path)
     senses = presets.load_answer_set(answer_set)
@@ -124,6 +126,8 @@ def add_markers(tokenizer: Any) -> list[int]:
 
 
 def _shared_settings(source: str, backbone: Any, scored: presets.LabelSet, labels: list[str]) -> dict[str, Any]:
+    if is_export(source):
+        raise ValueError(f"{source} is an ONNX export, which cannot be trained. Pass the model that it was made from.")
     inherited = {name: value for name, value in backbone.to_dict().items() if name not in _NOT_INHERITED}
     id2label = dict(enumerate(dict.fromkeys(labels)))
     return inherited | {

@@ -9,10 +9,11 @@ from hf_cpkd.evaluation.report import REPORT_FILES, write_json
 from hf_cpkd.hub.upload import MODEL_FILES, code_files
 
 MANIFEST, FINISHED = "run.json", "train_results.json"
-TEACHER = "teacher"
+TEACHER, CONNECTIVES, TEACHER_CONNECTIVES = "teacher", "connectives", "teacher-connectives"
+_STAGES = (TEACHER, CONNECTIVES, TEACHER_CONNECTIVES)
 _SPLITS = ("validation", "test", "gentle", "blind")
 _WRITTEN = (
-    *(MANIFEST, FINISHED, TEACHER, "adapter", "checkpoint-*", "trainer_state.json", "output.json", *MODEL_FILES),
+    *(MANIFEST, FINISHED, *_STAGES, "adapter", "checkpoint-*", "trainer_state.json", "output.json", *MODEL_FILES),
     "runs/*/events.out.tfevents.*",
     *(f"{split}_{name}" for split in _SPLITS for name in REPORT_FILES),
 )
@@ -74,7 +75,8 @@ def check_resumable(folder: Path, manifest: dict[str, Any], checkpoint: Path | N
     """Refuse to resume a run with other data or settings than it began with."""
     if not (folder / MANIFEST).is_file():
         raise FileNotFoundError(f"{folder} holds no run to resume. Leave out --resume_from_checkpoint to start one.")
-    if checkpoint and not (checkpoint.parent in (folder, folder / TEACHER) and _can_go_on_from(checkpoint)):
+    stages = [folder, *(folder / name for name in _STAGES)]
+    if checkpoint and not (checkpoint.parent in stages and _can_go_on_from(checkpoint)):
         raise ValueError(
             f"{checkpoint} is not a whole checkpoint of the run in {folder}. "
             "Pass --resume_from_checkpoint alone to go on from the last one."

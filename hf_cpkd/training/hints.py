@@ -17,7 +17,8 @@ class Hints:
     style: str = "top"
 
     def text(self, row_id: str, label: str) -> str:
-        """What to append to the row's prompt; empty for most rows."""
+        """What to append to the row's prompt; empty for most rows, and for those without a label."""
         # A hash of the id picks the same rows in any order, subset or process.
         draw = int.from_bytes(hashlib.sha256(f"{self.seed}:{row_id}".encode()).digest()[:6]) / 2**48
-        return f" Answer: {at_level(label, 1 if self.style == 'top' else None).lower()}" if draw < self.ratio else ""
+        sense = at_level(label, 1 if self.style == "top" else None).lower()
+        return f" Answer: {sense}" if sense and draw < self.ratio else ""

@@ -26,6 +26,11 @@ def add_lora(model: Any, rank: int, alpha: int, dropout: float) -> Any:
     return get_peft_model(model, config)
 
 
+def resume_lora(model: Any, adapter: Path) -> Any:
+    """Go on training a saved adapter, so that the result is still one adapter over the same base."""
+    return PeftModel.from_pretrained(model, str(adapter), is_trainable=True)
+
+
 def complete_adapter(model: PeftModel, folder: Path) -> None:
     """Add what a saved adapter needs to load by itself, from any working directory."""
     model.get_base_model().save_config_and_code(folder)

@@ -12,6 +12,13 @@ def cross_entropy(logits: torch.Tensor, targets: torch.Tensor, label_smoothing: 
     return functional.cross_entropy(logits, targets, reduction="none", label_smoothing=label_smoothing).mean()
 
 
+def any_answer_loss(logits: torch.Tensor, credited: torch.Tensor, label_smoothing: float = 0.0) -> torch.Tensor:
+    """Cross-entropy on the summed probability of each row's `credited` answers. With one, it is `cross_entropy`."""
+    log_probabilities, has_target = logits.log_softmax(-1), credited.any(-1)
+    right = log_probabilities.masked_fill(~credited & has_target[:, None], -torch.inf).logsumexp(-1)
+    return -(((1 - label_smoothing) * right + label_smoothing * log_probabilities.mean(-1)) * has_target).mean()
+
+
 def distillation_loss(
     student_logits: torch.Tensor,
     teacher_logits: torch.Tensor,

@@ -6,21 +6,23 @@ import hashlib
 import json
 import logging
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import datasets
-from transformers import AutoTokenizer, PretrainedConfig, pipeline, set_seed
+from transformers import AutoConfig, AutoTokenizer, PretrainedConfig, pipeline, set_seed
 
 from hf_cpkd import corpora, presets
 from hf_cpkd.corpora import files
 from hf_cpkd.corpora.overlap import overlap_warnings
+from hf_cpkd.corpora.record import Record
 from hf_cpkd.evaluation.report import check_connectives, write_json, write_reports
 from hf_cpkd.hub.card import write_card
 from hf_cpkd.hub.upload import Destination
 from hf_cpkd.modeling.configuration import TASK
 from hf_cpkd.modeling.models import load_model, model_class
-from hf_cpkd.training import folder, lora, summary
+from hf_cpkd.training import extra_pairs, folder, lora, summary
 from hf_cpkd.training.backbone import classifier_config, prompt_config
 from hf_cpkd.training.hardware import release_freed_memory
 from hf_cpkd.training.settings import Settings
@@ -30,13 +32,18 @@ from hf_cpkd.training.trainer import DistillationTrainer
 
 logger = logging.getLogger(__name__)
 
+_FIRST_ROLE = "model of connectives"
+
 
 class Stage(NamedTuple):
     role: str
     backbone: str
     folder: Path
     hint_ratio: float = 0.0
-    teacher: str | None = None
+    teachers: Sequence[str] = ()
+    num_layers: int | None = None
+    # The folder of the stage that this one goes on from.
+    start: Path | None = None
 
 
 class Run:
@@ -51,6 +58,9 @@ class Run:
         named = self.resumes and self.args.resume_from_checkpoint not in ("true", "True")
         checkpoint = Path(self.args.resume_from_checkpoint).resolve() if named else None
         self.checkpoint = None if checkpoint == self.folder else checkpoint
+        self.answer_set = self.options.answer_set or self.request.corpus.answer_set
+        self.explicit: list[Record] = []
+        self.unlabelled: list[Record] = []
 
     def execute(self) -> dict[str, float]:
         """Returns the student's scores; in every process but the first, none."""
@@ -58,6 +68,10 @@ class Run:
         destination = Destination.of(self.args) if self.args.push_to_hub else None
         with self.processes.local_main_process_first():
             data = self._load_data()
+            if self.options.explicit_pairs:
+                self.explicit = extra_pairs.explicit_pairs(self.options, self.request, self.answer_set)
+        if self.options.unlabelled_pairs:
+            self.unlabelled = extra_pairs.unlabelled_pairs(self.options)
         manifest = self.settings.that_decide_the_result() | self._rehearse(data) | _digests(data)
         if self.resumes:
             folder.check_resumable(self.folder, manifest, self.checkpoint)
@@ -82,13 +96,18 @@ class Run:
 
     def _inputs(self) -> list[Path]:
         options = self.options
-        sources = [options.model_name_or_path, options.teacher_model_name_or_path, options.teacher_backbone]
+        sources = [options.model_name_or_path, *(options.teacher_model_name_or_path or ()), options.teacher_backbone]
         return [Path(source) for source in sources if source and Path(source).exists()]
 
     def _load_data(self) -> dict[str, datasets.Dataset]:
         data = corpora.load(self.request)
         if "train" not in data:
             raise ValueError(f"The corpus has no train split, only {', '.join(data)}. Pass one with --train_file.")
+        for pattern in self.options.train_documents or ():
+            if not len(extra_pairs.of_documents(data["train"], [pattern])):
+                example = data["train"][0]["doc_id"]
+                raise ValueError(f"--train_documents {pattern} matches no training document. One is named {example!r}.")
+        data["train"] = extra_pairs.of_documents(data["train"], self.options.train_documents)
         wanted = {"train": True, "validation": self.args.do_eval}
         kept = {}
         for split, rows in data.items():
@@ -103,20 +122,29 @@ class Run:
 
     def _stages(self) -> list[Stage]:
         options = self.options
-        student = Stage("student", options.model_name_or_path, self.folder)
+        student = Stage("student", options.model_name_or_path, self.folder, num_layers=options.num_layers)
+        if options.explicit_pairs:
+            student = student._replace(start=self.folder / folder.CONNECTIVES)
         if not self.settings.has_teacher:
-            return [student]
+            return _with_starts(student)
         if options.teacher_model_name_or_path:
-            return [student._replace(teacher=options.teacher_model_name_or_path)]
+            return _with_starts(student._replace(teachers=options.teacher_model_name_or_path))
         hint_ratio = self.request.corpus.hint_ratio if self.args.hint_ratio is None else self.args.hint_ratio
         teacher = Stage(
             "teacher", options.teacher_backbone or student.backbone, self.folder / folder.TEACHER, hint_ratio
         )
-        return [teacher, student._replace(teacher=str(teacher.folder))]
+        if student.start:
+            is_alike = teacher.backbone == student.backbone and not student.num_layers
+            teacher = teacher._replace(start=student.start if is_alike else self.folder / folder.TEACHER_CONNECTIVES)
+        return _with_starts(teacher, student._replace(teachers=(str(teacher.folder),)))
 
     def _config(self, stage: Stage, train: datasets.Dataset) -> Any:
-        options, answer_set = self.options, self.options.answer_set or self.request.corpus.answer_set
-        shared: dict[str, Any] = {"template": options.template, "max_seq_length": options.max_seq_length}
+        options, answer_set = self.options, self.answer_set
+        shared = {name: getattr(options, name) for name in ("template", "max_seq_length", "normalization")}
+        if stage.num_layers:
+            if stage.num_layers > (depth := AutoConfig.from_pretrained(stage.backbone).num_hidden_layers):
+                raise ValueError(f"--num_layers is {stage.num_layers}, but {stage.backbone} has only {depth}.")
+            shared["num_hidden_layers"] = stage.num_layers
         if not options.is_classifier:
             return prompt_config(
                 stage.backbone,
@@ -137,30 +165,39 @@ class Run:
         options, args = self.options, copy.copy(self.args)
         args.output_dir, args.hint_ratio, args.push_to_hub = str(stage.folder), stage.hint_ratio, False
         config = self._config(stage, data["train"])
+        train = data["train"]
+        if stage.role == _FIRST_ROLE:
+            train, args.num_train_epochs, args.connective_rule, args.balance_train = self.explicit, 1, "sense", False
         set_seed(args.seed)
-        model = model_class(config.model_type).from_pretrained(stage.backbone, config=config)
-        if options.use_peft:
+        source = stage.start if stage.start and not options.use_peft else stage.backbone
+        model = model_class(config.model_type).from_pretrained(source, config=config)
+        if options.use_peft and stage.start:
+            model = lora.resume_lora(model, stage.start / "adapter")
+        elif options.use_peft:
             model = lora.add_lora(model, options.lora_r, options.lora_alpha, options.lora_dropout)
         return DistillationTrainer(
             model,
             args,
-            teacher_model=stage.teacher,
-            train_dataset=data["train"],
+            teacher_model=stage.teachers,
+            train_dataset=train,
+            unlabelled_dataset=self.unlabelled if stage.teachers else None,
             eval_dataset=data.get("validation"),
             processing_class=AutoTokenizer.from_pretrained(stage.backbone),
         )
 
     def _rehearse(self, data: dict[str, datasets.Dataset]) -> dict[str, Any]:
         """Set up every stage without training it, so that its faults show now. Returns what a resume must match."""
-        given = self.options.teacher_model_name_or_path
-        if given and "answers" not in PretrainedConfig.get_config_dict(given)[0]:
-            raise ValueError(
-                f"{given} is not an hf_cpkd checkpoint, so it is no trained teacher. Pass the `teacher` folder of a "
-                "run or, to train a teacher from a pretrained model, --teacher_backbone."
-            )
+        given = self.options.teacher_model_name_or_path or []
+        for source in given:
+            if "answers" not in PretrainedConfig.get_config_dict(source)[0]:
+                raise ValueError(
+                    f"{source} is not an hf_cpkd checkpoint, so it is no trained teacher. Pass the `teacher` folder "
+                    "of a run or, to train a teacher from a pretrained model, --teacher_backbone."
+                )
         for stage in self._stages():
             with tempfile.TemporaryDirectory() as scratch, missing_packages_explained():
-                trainer = self._trainer(stage._replace(folder=Path(scratch), teacher=given and stage.teacher), data)
+                untrained = {"folder": Path(scratch), "teachers": given and stage.teachers, "start": None}
+                trainer = self._trainer(stage._replace(**untrained), data)
                 trainer.create_optimizer_and_scheduler(num_training_steps=1000)
             if stage.hint_ratio:
                 trainer.get_train_dataloader()  # Refuses a hint that does not fit.
@@ -169,10 +206,12 @@ class Run:
         for rows in data.values():
             check_connectives(trainer.encoder, rows)
         config = trainer.model.config
+        weights = [file for source in given for file in sorted(Path(source).glob("*.safetensors"))]
         return {
+            "extra pairs": _digest([record["id"] for record in self.explicit + self.unlabelled]),
             "answer_set": _digest([(answer["text"], answer["sense"]) for answer in config.answers]),
             "label_set": _digest(config.label_set),
-            "teacher weights": given and files.digest(sorted(Path(given).glob("*.safetensors"))),
+            "teacher weights": files.digest(weights) if given else None,
         }
 
     def _train(self, stage: Stage, data: dict[str, datasets.Dataset]) -> None:
@@ -184,10 +223,17 @@ class Run:
         logger.info("Training the %s from %s.", stage.role, checkpoint or stage.backbone)
         trainer = self._trainer(stage, data)
         output = trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+        if stage.role == "student" and self.options.calibration != "none":
+            trainer.calibrate(with_bias=self.options.calibration == "bias")
         trainer.save_model()
         trainer.save_state()
         if self.args.should_save:
-            write_json(stage.folder / folder.FINISHED, summary.describe(trainer) | output.metrics)
+            facts = summary.describe(trainer)
+            if stage.start:
+                facts["settings"]["explicit_pairs"] = len(self.explicit)
+            if self.options.train_documents:
+                facts["settings"]["train_documents"] = " ".join(self.options.train_documents)
+            write_json(stage.folder / folder.FINISHED, facts | output.metrics)
         self.processes.wait_for_everyone()
         trainer.accelerator.free_memory()
 
@@ -203,6 +249,12 @@ class Run:
         reports = write_reports(pipe, self.request, splits, self.folder)
         write_card(self.folder, model.config, json.loads((self.folder / folder.FINISHED).read_bytes()), reports)
         return {name: value for report in reports for name, value in report.items() if isinstance(value, float)}
+
+
+def _with_starts(*stages: Stage) -> list[Stage]:
+    """The stages, after those that they start from."""
+    starts = [Stage(_FIRST_ROLE, s.backbone, s.start, num_layers=s.num_layers) for s in stages if s.start]
+    return [*dict.fromkeys(starts), *stages]
 
 
 def _free_memory() -> None:

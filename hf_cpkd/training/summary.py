@@ -28,7 +28,7 @@ def describe(trainer: Any) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if trainer.distils:
         settings |= {name: getattr(args, name) for name in ("alpha", "temperature", "kl_direction")}
-        settings["teacher"] = trainer.teacher_backbone or "a local model"
+        settings["teacher"] = ", ".join(name or "a local model" for name in trainer.teacher_backbones)
     if hints.ratio or trainer.distils:
         settings |= {"hint_ratio": hints.ratio, "hint_style": hints.style}
     if isinstance(trainer.model, PeftModel):
@@ -45,6 +45,8 @@ def describe(trainer: Any) -> dict[str, Any]:
         settings[name] = getattr(args, name)
     if args.balance_train:
         settings["balance_train"] = True
+    if trainer.unlabelled:
+        settings["unlabelled_pairs"] = len(trainer.unlabelled)
     corpus = provenance(trainer.train_dataset)
     return {
         "role": "student" if trainer.distils else "teacher" if hints.ratio else "baseline",

@@ -9,7 +9,7 @@ from hf_cpkd.evaluation.scoring import gold_labels, why_left_out
 from hf_cpkd.modeling.configuration import PairClassifierConfig
 from hf_cpkd.modeling.senses import falls_under
 
-CONNECTIVE_RULES = ("sense", "paper")
+CONNECTIVE_RULES = ("sense", "paper", "any")
 # Settles the word of a third-level sense where training has no connectives to count.
 _BY_MEANING = {
     "Reason": "because",
@@ -57,6 +57,12 @@ class Targets:
         return max(
             own or candidates, key=lambda answer: (self._counts[counted, answer], self._words[answer] == by_meaning)
         )
+
+    def credited(self, record: Record) -> list[bool]:
+        """For each answer, whether it is a word of any gold sense."""
+        labels = gold_labels(record["senses"], self._labels, "any")
+        right = {answer for label in labels for answer in self._answers_of.get(label, ())}
+        return [answer in right for answer in range(len(self._words))]
 
     def trainable(self, records: Iterable[Record]) -> tuple[list[Record], Counter[str]]:
         """The rows whose label the model can predict, and why the others are left out."""

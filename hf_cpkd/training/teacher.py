@@ -16,12 +16,13 @@ from hf_cpkd.modeling.models import load_model
 from hf_cpkd.modeling.pipeline import token_budget
 from hf_cpkd.modeling.predict import Arrays, run_batched
 from hf_cpkd.training.data import pairs_of
+from hf_cpkd.training.hints import Hints
 
 
 class Teacher:
     """A teacher's model with its own prompt and tokenizer. Only its answer set has to be the student's."""
 
-    def __init__(self, model: Any, tokenizer: Any, student_config: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any, student_config: Any, default_hints: Hints) -> None:
         if isinstance(model, str | os.PathLike):
             source = os.fspath(model)
             model = load_model(source)
@@ -41,10 +42,12 @@ class Teacher:
         except ValueError as error:
             raise ValueError(f"Pass the teacher's own tokenizer as teacher_processing_class. {error}") from None
         self.model = model
+        self.hints = Hints(**model.config.hints) if model.config.hints else default_hints
         self._student_order = [own.index(answer) for answer in wanted]
 
-    def read_logits(self, records: Sequence[Record], hints: Sequence[str], accelerator: Accelerator) -> np.ndarray:
+    def read_logits(self, records: Sequence[Record], labels: Sequence[str], accelerator: Accelerator) -> np.ndarray:
         """The logits of each row over the student's answers. The processes share the work."""
+        hints = [self.hints.text(record["id"], label) for record, label in zip(records, labels, strict=True)]
         rows = self.encoder.encode(pairs_of(records, self.encoder), hints)
         mine = range(accelerator.process_index, len(rows), accelerator.num_processes)
         device, home, was_training = accelerator.device, self.model.device, self.model.training
@@ -58,4 +61,14 @@ class Teacher:
         outputs = run_batched([rows[index] for index in mine], self.encoder, run, token_budget(device))
         self.model.to(home).train(was_training)
         by_row = dict(gather_object([(index, output["logits"]) for index, output in zip(mine, outputs, strict=True)]))
-        return np.stack([by_row[index] for index in range(len(rows))])[:, self._student_order]
+        logits, config = np.stack([by_row[index] for index in range(len(rows))]), self.model.config
+        if config.calibration_bias:  # It changes the teacher's answers, so it is part of what the teacher knows.
+            logits += np.float32(config.calibration_bias)[list(config.answer_label_ids)]
+        return logits[:, self._student_order]
+
+
+def averaged(logits: Sequence[np.ndarray]) -> np.ndarray:
+    """Logits for the mean of several teachers' probabilities."""
+    if len(logits) == 1:
+        return logits[0]
+    return torch.from_numpy(np.stack(logits)).log_softmax(-1).logsumexp(0).numpy()

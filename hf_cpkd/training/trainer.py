@@ -18,6 +18,7 @@ from hf_cpkd.presets import LabelSet
 from hf_cpkd.training import losses, summary
 from hf_cpkd.training.arguments import DistillationArguments
 from hf_cpkd.training.backbone import add_markers
+from hf_cpkd.training.calibration import fit_calibration
 from hf_cpkd.training.data import (
     MODEL_INPUTS,
     Batch,
@@ -32,7 +33,7 @@ from hf_cpkd.training.hints import Hints
 from hf_cpkd.training.publishing import PublishingTrainer
 from hf_cpkd.training.steps import SteppingTrainer
 from hf_cpkd.training.targets import Targets
-from hf_cpkd.training.teacher import Teacher
+from hf_cpkd.training.teacher import Teacher, averaged
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +44,9 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
     Takes the arguments of `Trainer`, and:
 
     Args:
-        teacher_model: A trained teacher, or its folder or Hub id. Without one this fits a baseline or, given
-            `args.hint_ratio`, a teacher.
+        teacher_model: A trained teacher, its folder or Hub id, or a list of them, whose probabilities are averaged.
+            Without one this fits a baseline or, given `args.hint_ratio`, a teacher.
+        unlabelled_dataset: More pairs to train on, from which the student learns what the teacher says.
         teacher_processing_class: The tokenizer of a teacher given as a model, if it is not the student's.
     """
 
@@ -56,6 +58,7 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
         teacher_model: Any = None,
         train_dataset: Any = None,
         eval_dataset: Any = None,
+        unlabelled_dataset: Any = None,
         processing_class: Any = None,
         teacher_processing_class: Any = None,
         **kwargs: Any,
@@ -79,13 +82,20 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
             self.train_records = [self.train_records[index] for index in kept]
 
         self.hints = Hints(args.hint_ratio or 0.0, args.seed, args.hint_style)
-        self._teacher = None
-        self.teacher_backbone = None
-        self.distils = teacher_model is not None
+        self._teachers = [
+            Teacher(teacher, teacher_processing_class or processing_class, config, self.hints)
+            for teacher in (teacher_model if isinstance(teacher_model, list | tuple) else [teacher_model])
+            if teacher is not None
+        ]
+        self.teacher_backbones = [teacher.model.config.backbone for teacher in self._teachers]
+        self.distils = bool(self._teachers)
         if self.distils:
-            self._teacher = Teacher(teacher_model, teacher_processing_class or processing_class, config)
-            self.teacher_backbone = self._teacher.model.config.backbone
-            self.hints = Hints(**self._teacher.model.config.hints or dataclasses.asdict(self.hints))
+            self.hints = self._teachers[0].hints
+        self.unlabelled = [] if unlabelled_dataset is None else as_records(unlabelled_dataset, "unlabelled_dataset")
+        if self.unlabelled and not (self.distils and args.alpha < 1):
+            raise ValueError("unlabelled_dataset needs a teacher_model to label it, and an alpha below 1.")
+        for record in self.unlabelled:
+            record["senses"], record["connectives"] = [], []
         self._train_examples: list[Example] = []
 
         if eval_dataset is None:
@@ -110,16 +120,21 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
 
         Args:
             outputs: The model's `logits` over senses and, if it has answers, `connective_logits` over them.
-            batch: `labels` and `connective_labels`, the gold index in each (-100 where a row has none), and
-                `teacher_logits` over answers when training with a teacher.
+            batch: `labels` and `connective_labels`, the gold index in each (-100 where a row has none);
+                `teacher_logits` over answers when training with a teacher; and under the connective rule `any`,
+                `credited`, which marks the answers of every gold sense.
         """
         args, logits, targets = self.args, outputs.connective_logits, batch["connective_labels"]
         terms = {}
-        if logits is not None:
+        if "credited" in batch:
+            smoothing = args.label_smoothing_factor
+            terms["loss"] = terms["ce_loss"] = losses.any_answer_loss(logits, batch["credited"], smoothing)
+        elif logits is not None:
             terms["loss"] = terms["ce_loss"] = losses.cross_entropy(logits, targets, args.label_smoothing_factor)
         if "teacher_logits" in batch:
-            # A row without an answer word is its own teacher, which makes its term and its gradient zero.
-            taught = torch.where(targets[:, None] == losses.NO_TARGET, logits, batch["teacher_logits"])
+            # A row whose sense has no answer word is its own teacher, which makes its term and its gradient zero.
+            is_wordless = (targets == losses.NO_TARGET) & (batch["labels"] != losses.NO_TARGET)
+            taught = torch.where(is_wordless[:, None], logits, batch["teacher_logits"])
             terms["kd_loss"] = losses.distillation_loss(logits, taught, args.temperature, args.kl_direction)
             terms["loss"] = losses.cpkd_loss(terms["ce_loss"], terms["kd_loss"], args.alpha, args.temperature)
         if self.model.config.sense_head:
@@ -146,11 +161,24 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
         if not self.args.load_best_model_at_end:
             logger.info("The last epoch will be kept: keeping the best needs validation and saving at the same steps.")
         self.model.config.hints = dataclasses.asdict(Hints() if self.distils else self.hints)
+        # Any calibration was fitted to the weights as they were.
+        self.model.config.calibration_temperature, self.model.config.calibration_bias = 1.0, []
         self.model.config.balanced_training = self.args.balance_train
         output = super().train(*args, **kwargs)
         # accelerate leaves its autocast around `forward`, and prediction is to be in fp32.
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
         return output
+
+    def calibrate(self, with_bias: bool = False) -> None:
+        """Fit the model's temperature and, if asked, a bias for each sense, to `eval_dataset`."""
+        if self.eval_dataset is None or isinstance(self.eval_dataset, dict):
+            raise ValueError("Calibration needs one eval_dataset.")
+        config = self.model.config
+        config.calibration_temperature, config.calibration_bias = 1.0, []
+        logits = self.predict(self.eval_dataset).predictions
+        records = as_records(self.eval_dataset, "eval_dataset")
+        labels = np.array([config.label2id.get(self.targets.label(record), losses.NO_TARGET) for record in records])
+        config.calibration_temperature, config.calibration_bias = fit_calibration(logits, labels, with_bias)
 
     def get_train_dataloader(self) -> DataLoader:
         if not self.train_records:
@@ -174,24 +202,26 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
         return self._loader(SortedExamples(self._encode(records), records), self.args.eval_batch_size)
 
     def _encode_for_training(self) -> list[Example]:
-        records = self.train_records
-        hints = [self.hints.text(record["id"], self.targets.label(record) or "") for record in records]
-        if self._teacher is None:
-            return self._encode(records, hints)
+        records = self.train_records + self.unlabelled
+        labels = [self.targets.label(record) or "" for record in records]
+        if not self.distils:
+            return self._encode(records, list(map(self.hints.text, (record["id"] for record in records), labels)))
         logger.info("Reading the teacher's logits.")
-        logits = self._teacher.read_logits(records, hints, self.accelerator)
-        self._teacher = None
+        logits = averaged([teacher.read_logits(records, labels, self.accelerator) for teacher in self._teachers])
+        self._teachers.clear()
         return [example | {"teacher_logits": row} for example, row in zip(self._encode(records), logits, strict=True)]
 
     def _encode(self, records: Sequence[Record], hints: Sequence[str] | None = None) -> list[Example]:
         rows = self.encoder.encode(pairs_of(records, self.encoder), hints)
         label_ids = self.model.config.label2id
+        credits_any = self.args.connective_rule == "any" and self.model.config.answers
         return [
             {
                 "input_ids": input_ids,
                 "labels": label_ids.get(self.targets.label(record), losses.NO_TARGET),
                 "connective_labels": losses.NO_TARGET if (answer := self.targets.answer(record)) is None else answer,
             }
+            | ({"credited": self.targets.credited(record)} if credits_any else {})
             for record, input_ids in zip(records, rows, strict=True)
         ]
 

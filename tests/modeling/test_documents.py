@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_cpkd.modeling import documents
+from hf_cpkd.modeling import sentences as splitting
 from hf_cpkd.modeling.openers import find_opener
 from tests.support.checks import assert_same_predictions
 
@@ -95,6 +96,16 @@ def test_offsets_survive_wrapping_and_line_ends(pipe, paragraphs, width, line_en
 
 @given(st.text(st.sampled_from('aB1 .?"\u201d\n\r\t\u00a0\u2028\U0001f642\u0301')))
 def test_sentences_cover_every_letter_once(text):
-    sentences = [text[slice(*span)] for spans in documents.paragraphs(text) for span in spans]
+    sentences = [text[slice(*span)] for _, span in splitting.sentences(text)]
     assert [*filter(str.isalnum, "".join(sentences))] == [*filter(str.isalnum, text)]
     assert all(sentence == sentence.strip() for sentence in sentences)
+
+
+@given(st.lists(st.sampled_from([*SENTENCES, "On " + "and on " * 150 + "it went.", " " * 700]), max_size=40))
+def test_a_paragraph_is_split_the_same_in_pieces(sentences):
+    text = " ".join(sentences)
+    whole = list(splitting.sentences(text))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(splitting, "PIECE_CHARACTERS", 500)
+        patch.setattr(splitting, "UNSURE_CHARACTERS", 100)
+        assert list(splitting.sentences(text)) == whole

@@ -41,3 +41,11 @@ def test_a_prompt_needs_one_mask(backbone, text):
     model, tokenizer = tiny.load(backbone)
     with pytest.raises(ValueError, match="exactly one mask"):
         model(**tokenizer(text, return_tensors="pt"))
+
+
+def test_hidden_states_are_whole_when_asked_for(backbone):
+    model, tokenizer = tiny.load(backbone)
+    inputs = tokenizer(PROMPTS, padding=True, return_tensors="pt")
+    output = model(**inputs, output_hidden_states=True)
+    assert output.hidden_states[-1].shape[:2] == inputs.input_ids.shape
+    torch.testing.assert_close(output.logits, model(**inputs).logits)

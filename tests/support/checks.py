@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,12 @@ BARE = """
 import sys
 sys.modules.update(dict.fromkeys("hf_cpkd peft accelerate datasets evaluate matplotlib sklearn sentencex".split()))
 """
+TORCHRUN = "-m torch.distributed.run --nproc_per_node 2 --master_addr 127.0.0.1 --master_port"
+
+
+def launch(launcher):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return [*launcher.split(), free.getsockname()[1]]
 
 
 def python(*arguments, cwd=None, returncode=0, **environment):

@@ -64,12 +64,12 @@ def write_jsonl(path, rows):
     return path
 
 
-def _save(folder, config_class, tokenizer, hidden_size, dropout):
+def _save(folder, config_class, tokenizer, hidden_size, dropout, layers=1):
     torch.manual_seed(0)
     config = config_class(
         vocab_size=len(tokenizer),
         hidden_size=hidden_size,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=2 * hidden_size,
         max_position_embeddings=130,
@@ -84,7 +84,7 @@ def _save(folder, config_class, tokenizer, hidden_size, dropout):
     return str(folder)
 
 
-def save_roberta(folder, hidden_size=32, dropout=0.1):
+def save_roberta(folder, hidden_size=32, dropout=0.1, layers=1):
     answers = [word for name in ("pdtb2", "pdtb3", "conll16-15") for word in load_answer_set(name)]
     trained = ByteLevelBPETokenizer()
     words = [f" {word}" for word in (*answers, *CUES, *FILLERS)]
@@ -92,7 +92,7 @@ def save_roberta(folder, hidden_size=32, dropout=0.1):
     bpe = json.loads(trained.to_str())["model"]
     mask = AddedToken("<mask>", lstrip=True, special=True)
     tokenizer = RobertaTokenizer(vocab=bpe["vocab"], merges=[tuple(pair) for pair in bpe["merges"]], mask_token=mask)
-    return _save(folder, RobertaConfig, tokenizer, hidden_size, dropout)
+    return _save(folder, RobertaConfig, tokenizer, hidden_size, dropout, layers)
 
 
 def save_xlm_roberta(folder):

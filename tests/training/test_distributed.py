@@ -1,9 +1,8 @@
 import json
-import socket
 
 import pytest
 
-from tests.support.checks import ROOT, assert_same_weights, python, read_json, read_jsonl
+from tests.support.checks import ROOT, TORCHRUN, assert_same_weights, launch, python, read_json, read_jsonl
 
 # Runs the command, and notes the rows that each process's teacher reads.
 COUNTING = """
@@ -19,15 +18,9 @@ teacher.run_batched = run_batched
 steps.CPU_TOKENS_AT_ONCE = 100 + 1000 * int(os.environ["RANK"])  # Only one process runs its batches in pieces.
 sys.exit(main())
 """
-TORCHRUN = "-m torch.distributed.run --nproc_per_node 2 --master_addr 127.0.0.1 --master_port"
 ACCELERATE = (
     "-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port"
 )
-
-
-def launch(launcher):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return [*launcher.split(), free.getsockname()[1]]
 
 
 @pytest.mark.parametrize("launcher", [TORCHRUN, ACCELERATE], ids=["torchrun", "accelerate"])

@@ -1,0 +1,67 @@
+"""Where the sentences of a document are, whatever its wrapping and however long its paragraphs."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
+
+from .text import sentence_spans
+
+Span = tuple[int, int]
+
+# A longer paragraph is split piece by piece. Sentences that end in a piece's last part wait for the next piece.
+PIECE_CHARACTERS, UNSURE_CHARACTERS = 50_000, 2_000
+_LINE_END = r"(?>\r\n?|[\n\x85\u2028])"
+_PARAGRAPH_BREAK = re.compile(rf"{_LINE_END}[^\S\r\n]*{_LINE_END}|[\f\u2029]")
+_WORD = re.compile(r"[^\s\ufeff]+")
+_LETTER = re.compile(r"[^\W_]")
+_LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
+
+
+def sentences(text: str) -> Iterator[tuple[Span | None, Span]]:
+    """Each sentence, after the one before it in its paragraph. A blank line ends a paragraph."""
+    cuts = chain([0], (found.end() for found in _PARAGRAPH_BREAK.finditer(text)), [len(text)])
+    for start, end in pairwise(cuts):
+        previous = None
+        for span in _in_paragraph(text, start, end):
+            yield previous, span
+            previous = span
+
+
+def _in_paragraph(text: str, start: int, end: int) -> Iterator[Span]:
+    waiting: list[Span] = []
+    while True:
+        limit = min(start + PIECE_CHARACTERS, end)
+        spans = _in_piece(text, start, limit) or waiting[:1]
+        if waiting:  # An endless sentence began before this piece.
+            spans[0] = (waiting[0][0], spans[0][1])
+        if limit == end:
+            yield from spans
+            return
+        sure = limit - UNSURE_CHARACTERS
+        yield from (span for span in spans if span[1] <= sure)
+        waiting = [span for span in spans if span[1] > sure]
+        start = max(waiting[0][0], sure - UNSURE_CHARACTERS) if waiting else limit
+
+
+def _in_piece(text: str, piece_start: int, piece_end: int) -> list[Span]:
+    words = list(_WORD.finditer(text, piece_start, piece_end))
+    # The splitter sees single spaces, so that wrapping changes nothing, and its offsets are mapped back.
+    plain = " ".join(word[0] for word in words)
+    if not _LETTER.search(plain):
+        return []
+    starts = list(accumulate((len(word[0]) + 1 for word in words), initial=0))
+
+    def in_text(offset: int) -> int:
+        index = bisect_right(starts, offset) - 1
+        return words[index].start() + offset - starts[index]
+
+    spans: list[Span] = []
+    is_whole = True
+    for start, end in sentence_spans(plain):
+        # An emoji or a stray mark goes with the sentence before it, and the number of a list item with the next.
+        if spans and not (is_whole and _LETTER.search(plain, start, end)):
+            start = spans.pop()[0]
+        spans.append((start, end))
+        is_whole = bool(_LETTER.search(plain, start, end)) and not _LIST_NUMBER.fullmatch(plain, start, end)
+    return [(in_text(start), in_text(end)) for start, end in spans]
