@@ -22,6 +22,7 @@ COMMANDS = {
     "mine": "turn raw text into explicit argument pairs",
     "pretrain": "pre-train a model further on mined pairs",
     "sweep": "run a grid of settings, seeds and folds, and tabulate the scores",
+    "export": "write a model as ONNX, in int8 if asked, to label faster on a CPU",
     "push": "upload a trained model to the Hugging Face Hub",
 }
 _USAGE = "usage: hf-cpkd COMMAND [--help]\n\n" + "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())
@@ -46,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As after `| head`. Python would fail once more when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (ValueError, OSError, FloatingPointError) as error:
+    except (ValueError, OSError, FloatingPointError, ImportError) as error:
         if debugging:
             raise
         print(f"error: {error}", file=sys.stderr)
