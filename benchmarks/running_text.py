@@ -1,6 +1,6 @@
 """The pipeline on GDTB's raw documents, against the relations that GDTB has between the same two sentences.
 
-python -m benchmarks.running_text MODEL [--data_dir GUM] [--split test]
+python -m benchmarks.running_text [--model M] [--data_dir GUM] [--split test]
 """
 
 import argparse
@@ -47,7 +47,7 @@ def labelled(flags: argparse.Namespace) -> Iterator[tuple[dict[str, Any], Gold]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
+    parser.add_argument("--model", help="By default the bundled one.")
     parser.add_argument("--data_dir", help="A GUM checkout. Downloaded if not given.")
     parser.add_argument("--split", default="test")
     pairs = list(labelled(parser.parse_args()))

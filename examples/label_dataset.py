@@ -20,12 +20,12 @@ def load(model: str | None) -> Any:
 
 def label(firsts: list[str], seconds: list[str], model: str | None) -> dict[str, list[Any]]:
     results = load(model)([{"arg1": first, "arg2": second} for first, second in zip(firsts, seconds, strict=True)])
-    return {name: [result[name] for result in results] for name in ("label", "score", "connective")}
+    return {f"predicted_{name}": [result[name] for result in results] for name in ("label", "score", "connective")}
 
 
 if __name__ == "__main__":
     source, output, processes, model = [*sys.argv[1:], None][:4]
-    pairs = datasets.load_dataset("parquet", data_dir=source, split="train")
+    pairs = datasets.load_dataset("parquet", data_files=f"{source}/*.parquet", split="train")
     labelled = pairs.map(
         label,
         input_columns=["arg1", "arg2"],

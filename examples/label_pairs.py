@@ -1,4 +1,4 @@
-"""Label a few pairs with a trained model: python examples/label_pairs.py runs/demo"""
+"""Label a few pairs with the bundled model, or with your own: python examples/label_pairs.py [runs/demo]"""
 
 import sys
 
@@ -13,6 +13,6 @@ PAIRS = [
     {"arg1": "Some birds cannot fly.", "arg2": "The ostrich runs everywhere."},
 ]
 
-pipe = pipeline("implicit-discourse", model=sys.argv[1])
+pipe = pipeline("implicit-discourse", model=sys.argv[1] if sys.argv[1:] else None)
 for pair, result in zip(PAIRS, pipe(PAIRS), strict=True):
     print(f"{pair['arg1']} [{result['connective']}] {pair['arg2']}\n    {result['label']} ({result['score']:.2f})")

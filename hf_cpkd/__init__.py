@@ -9,6 +9,7 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from hf_cpkd.modeling.configuration import TASK, ConnectivePromptConfig, PairClassifierConfig
 from hf_cpkd.modeling.models import BertForPairClassification, RobertaForConnectivePrompt
 from hf_cpkd.modeling.pipeline import ImplicitDiscoursePipeline
+from hf_cpkd.presets import BUNDLED_MODEL
 from hf_cpkd.version import __version__
 
 if TYPE_CHECKING:
@@ -55,5 +56,9 @@ for _model in (RobertaForConnectivePrompt, BertForPairClassification):
     AutoConfig.register(_model.config_class.model_type, _model.config_class)
     AutoModelForSequenceClassification.register(_model.config_class, _model)
 PIPELINE_REGISTRY.register_pipeline(
-    TASK, pipeline_class=ImplicitDiscoursePipeline, pt_model=AutoModelForSequenceClassification, type="text"
+    TASK,
+    pipeline_class=ImplicitDiscoursePipeline,
+    pt_model=AutoModelForSequenceClassification,
+    default={"model": (str(BUNDLED_MODEL), "main")},
+    type="text",
 )

@@ -70,6 +70,8 @@ def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
         vars(config).pop("auto_map", None)  # It names copies of the code, which an export does not need.
         config.to_json_file(draft / "config.json")
         pipe.tokenizer.save_pretrained(draft)
+        if (card := Path(pipe.model.name_or_path, "README.md")).is_file() and pipe.model.name_or_path:
+            shutil.copyfile(card, draft / "original_card.md")  # Its credits and licence hold for the export too.
         exported = pipeline(TASK, load_model(draft), tokenizer=pipe.tokenizer, device="cpu")
         report = {"quantized": quantize, **_agreement(expected, exported(for_checking, top_k=None))}
         if not quantize and not report["largest_score_difference"] <= _MAX_FLOAT_DIFFERENCE:

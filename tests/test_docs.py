@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.support import corpora, tiny
-from tests.support.checks import ROOT, python
+from tests.support.checks import ROOT, python, use_as_bundled
 
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 EXAMPLES = {
@@ -21,12 +21,15 @@ def test_examples_run(name, cli, backbone, trained, hub, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     shutil.copytree(trained, "runs/demo")
+    use_as_bundled(trained, monkeypatch)
     shutil.copytree(ROOT / "metrics", "metrics")
     corpora.write_standoff(tmp_path / "PDTB-3.0/data")
     (tmp_path / "pairs.csv").write_text("arg1,arg2,relation\na,b,Temporal\nc,d,Comparison\n")
     (tmp_path / "essay.txt").write_text("It rained. But we went out.")
     pd.DataFrame({"grade": [3, 5], "text": ["No.", "It rained. We left."]}).to_excel("essays.xlsx", index=False)
-    for command in re.findall(r"^hf-cpkd (predict [^#\n]*)", PAGES[name].read_text(encoding="utf-8"), re.MULTILINE):
+    for command in re.findall(
+        r"^hf-cpkd ((?:predict|export) [^#\n]*)", PAGES[name].read_text(encoding="utf-8"), re.MULTILINE
+    ):
         cli(*command.split())
     namespace = {}
     for example in EXAMPLES[name]:

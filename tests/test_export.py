@@ -4,6 +4,7 @@ import sys
 
 import onnx
 import pytest
+import torch
 from transformers import AutoTokenizer, pipeline
 
 import hf_cpkd
@@ -41,6 +42,11 @@ def test_int8_keeps_the_labels(cli, trained, pipe, tmp_path):
     rows = tiny.toy_records(20, 9)
     found = pipeline("implicit-discourse", model=str(tmp_path))(rows)
     assert [row["label"] for row in found] == [row["label"] for row in pipe(rows)]
+
+
+def test_an_export_teaches_as_its_model_does(make_trainer, trained, exported):
+    batches = (next(iter(make_trainer(teacher_model=path).get_train_dataloader())) for path in (trained, exported))
+    torch.testing.assert_close(*(batch["teacher_logits"] for batch in batches), atol=1e-4, rtol=0)
 
 
 def test_evening_out_channels_changes_no_score(trained, pipe):

@@ -44,7 +44,7 @@ def main(argv: Sequence[str]) -> None:
         raise ValueError(f"The corpus has no split {split!r}. Pass --split with one of {', '.join(data)}.")
     dataset = data[split].select(range(min(flags.max_eval_samples or len(data[split]), len(data[split]))))
 
-    pipe = load_pipeline(flags)
+    pipe = load_pipeline(flags, autocast=False)
     config = pipe.model.config
     label_set = (
         load_label_set(flags.label_set) if flags.label_set else LabelSet(config.label_set_name, config.label_set)

@@ -9,6 +9,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+from transformers.hf_argparser import string_to_bool
+
 from hf_cpkd.cli.parsing import Parser, load_pipeline, model_source
 from hf_cpkd.corpora.text import ReadOptions
 from hf_cpkd.prediction.inputs import Source, open_source
@@ -40,7 +43,7 @@ def main(argv: Sequence[str]) -> None:
                 return
         if isinstance(sys.stdout, io.TextIOWrapper):  # JSON is UTF-8, whatever the terminal's encoding.
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        pipe = load_pipeline(flags)
+        pipe = load_pipeline(flags, device=flags.device, autocast=flags.autocast)
         if pipe.encoder.reads_connective and not source.origin:
             source = _source(flags, paths, reads_connective=True)
         Job(pipe, source, output, flags.level, flags.top_k, flags.per_document, flags.resume).run()
@@ -59,6 +62,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--top_k", type=int, help="Add a `ranking` of this many senses.")
     parser.add_argument("--input_format", choices=_FORMATS, help="What the input is, if its name does not say.")
     parser.add_argument("--encoding", help="The input's encoding, if it is not UTF-8.")
+    parser.add_argument("--device", type=_device, help="Such as cpu or cuda:1. By default a GPU, if there is one.")
+    parser.add_argument(
+        "--autocast", type=string_to_bool, help="true or false: use half precision. By default, on a CUDA GPU."
+    )
     parser.add_argument("--resume", action="store_true", help="Go on with the job that was writing --output.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the output if it exists.")
     flags = parser.parse(argv)
@@ -76,6 +83,13 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     if flags.text_column is not None and any(getattr(flags, f"{field}_column") for field in _PAIR_FIELDS):
         raise ValueError("Pass --text_column for documents, or the columns of pairs, but not both.")
     return flags
+
+
+def _device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError):
+        raise argparse.ArgumentTypeError(f"this machine has no device {name!r}") from None
 
 
 def _stdin_as_file(folder: Path) -> Path:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hf_cpkd.corpora.text import at_line
+
 logger = logging.getLogger(__name__)
 
 Row = dict[str, Any]
@@ -48,5 +50,13 @@ def column_names(header: Sequence[str]) -> list[str]:
     return [name if column_key(name) or not index else f"Unnamed: {index}" for index, name in enumerate(header[:width])]
 
 
-def warn_of_title(path: Path, header_line: int) -> None:
+def accept_title(
+    path: Path, above: Sequence[Sequence[str]], header_line: int, header: Sequence[str], wanted: Wanted
+) -> None:
+    """Warn of the rows above the header. Refuse if a cell of data may just happen to spell the one wanted name."""
+    full = [row for row in above if sum(map(bool, row)) >= max(2, sum(map(bool, header)))]
+    if full and len(wanted.columns) == 1:
+        with at_line(path, header_line):
+            advice = f"If this line is the header, delete what is above it. {wanted.advice}"
+            wanted._replace(advice=advice).check(full[0])
     logger.warning("%s: taking line %d as the header, and what is above it as a title.", path, header_line)

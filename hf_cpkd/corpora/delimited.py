@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from hf_cpkd.corpora.columns import MAX_TITLE_LINES, Row, Wanted, column_names, warn_of_title
+from hf_cpkd.corpora.columns import MAX_TITLE_LINES, Row, Wanted, accept_title, column_names
 from hf_cpkd.corpora.text import ReadOptions, at_line
 
 Lines = Callable[[], Iterator[tuple[int, str]]]
@@ -34,13 +34,16 @@ def read(path: Path, options: ReadOptions, wanted: Wanted) -> Iterator[tuple[int
     )
     with at_line(path, start):
         wanted.check(header)
-    if any(line.strip(f' "\r\n{_DELIMITERS}') for number, line in top if number < start):
-        warn_of_title(path, start)
+    if above := [line for number, line in top if number < start and line.strip(f' "\r\n{_DELIMITERS}')]:
+        accept_title(path, [next(csv.reader([line], delimiter=delimiter)) for line in above], start, header, wanted)
     names, is_spaced = column_names(header), f"{delimiter} " in dict(top)[start]
     # With one column there is no telling the delimiter, and none is needed.
     delimiter = delimiter if header[1:] else _NO_DELIMITER
     rows, widths = _survey(path, lambda: islice(options.stream(path), start, None), delimiter, len(header), is_spaced)
     for number, cells in rows():
+        if not cells:
+            yield number, {}
+            continue
         # Empty cells may trail on every row alike. On some rows only, they are the sign of cells that have shifted.
         if (
             len(cells) < len(names)
@@ -71,7 +74,7 @@ def _survey(
             # Spaces after the delimiter are part of the cell, unless they are how the file was typed.
             if not is_spaced and any(map(_SPACED_QUOTE.match, cells)):
                 return _survey(path, lines, delimiter, width, is_spaced=True)
-            widths.add(len(cells))
+            widths |= {len(cells)} - {0}
             spans_lines = spans_lines or (width > 1 and any("\n" in cell or "\r" in cell for cell in cells))
     except ValueError:
         if plain_fits:
@@ -94,8 +97,11 @@ def _quoted_cells(path: Path, lines: Lines, delimiter: str, is_spaced: bool) -> 
 
     try:
         for cells in csv.reader(texts(), delimiter=delimiter, skipinitialspace=is_spaced, strict=True):
-            if any(cell.strip() for cell in cells):
+            # In a single column, "" is how a program writes an empty value.
+            if any(cell.strip() for cell in cells) or (cells == [""] and delimiter == _NO_DELIMITER):
                 yield numbers[0], cells
+            elif cells[1:]:
+                yield numbers[0], []
             numbers.clear()
     except csv.Error as error:
         raise ValueError(

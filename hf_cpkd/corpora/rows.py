@@ -30,27 +30,35 @@ def read_rows(
         return list(map(column_key, names))
 
     for number, row in named_rows(path, options, wanted):
-        with at_line(path, number):
-            keys = keys_of(tuple(row))
-        yield number, {key: value for key, value in zip(keys, row.values(), strict=True) if key}
+        if _is_filled(row):
+            with at_line(path, number):
+                keys = keys_of(tuple(row))
+            yield number, {key: value for key, value in zip(keys, row.values(), strict=True) if key}
 
 
 def named_rows(path: Path, options: ReadOptions, wanted: Wanted, suffix: str = "") -> Iterator[tuple[int, Row]]:
-    """The same rows under the file's own names. In JSON, only the first is sure to have the wanted columns."""
+    """The rows under the file's own names. In JSON, only the first that is filled is sure to have the wanted columns.
+
+    An empty record is a row like any other. An empty line of a spreadsheet, which may be mere spacing, is `{}`.
+    """
     suffix = suffix or path.suffix.lower()
     if suffix in (*_DELIMITED, ".txt"):
         return delimited.read(path, options, wanted)
     if suffix == ".xlsx":
         return workbook.read(path, wanted)
     if suffix in (*_JSON, ".parquet"):
-        return _filled(path, _parquet_rows(path) if suffix == ".parquet" else options.json_objects(path), wanted)
+        return _checked(path, _parquet_rows(path) if suffix == ".parquet" else options.json_objects(path), wanted)
     raise ValueError(f"{path} is not a table that can be read. Save it as one of {', '.join(SUFFIXES)}, .xlsx.")
 
 
-def _filled(path: Path, rows: Iterator[tuple[int, Row]], wanted: Wanted) -> Iterator[tuple[int, Row]]:
-    filled = ((number, row) for number, row in rows if any(value not in (None, "") for value in row.values()))
-    for index, (number, row) in enumerate(filled):
-        if not index:
+def _is_filled(row: Row) -> bool:
+    return any(value not in (None, "") for value in row.values())
+
+
+def _checked(path: Path, rows: Iterator[tuple[int, Row]], wanted: Wanted) -> Iterator[tuple[int, Row]]:
+    is_checked = False
+    for number, row in rows:
+        if not is_checked and (is_checked := _is_filled(row)):
             with at_line(path, number):
                 wanted.check(list(row))
         yield number, row

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from hf_cpkd.corpora.columns import MAX_TITLE_LINES, Row, Wanted, column_names, warn_of_title
+from hf_cpkd.corpora.columns import MAX_TITLE_LINES, Row, Wanted, accept_title, column_names
 from hf_cpkd.corpora.text import at_line
 
 logger = logging.getLogger(__name__)
@@ -25,15 +25,17 @@ def read(path: Path, wanted: Wanted) -> Iterator[tuple[int, Row]]:
             wanted.check(header)
         if others := [repr(other.title) for other, top in tops.items() if top and other is not sheet]:
             logger.warning("%s: reading the sheet %r, and not %s.", path, sheet.title, ", ".join(others))
-        if tops[sheet][0][0] < start:
-            warn_of_title(path, start)
-        names = column_names(header)
+        if above := [_as_names(cells) for number, cells in tops[sheet] if number < start]:
+            accept_title(path, above, start, header, wanted)
+        names, previous = column_names(header), start
         for number, cells in _cells(sheet):
             if number <= start:
                 continue
             if any(map(_is_filled, cells[len(names) :])):
                 raise ValueError(f"{path}, row {number}: a cell has no header above it. Name its column.")
+            yield from ((empty, {}) for empty in range(previous + 1, number))
             yield number, dict(zip_longest(names, cells[: len(names)]))
+            previous = number
 
 
 def _open(file: Any, path: Path) -> Any:

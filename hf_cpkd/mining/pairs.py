@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from hf_cpkd.corpora.record import Record
-from hf_cpkd.modeling.text import Explicit, explicit_relations, sentence_spans
+from hf_cpkd.modeling.sentences import sentence_spans
+from hf_cpkd.modeling.text import Explicit, explicit_relations
 
 # Anything longer is a table, a list or text without punctuation.
 MAX_SENTENCE_CHARACTERS = 1000

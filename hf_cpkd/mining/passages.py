@@ -12,7 +12,7 @@ import datasets
 from hf_cpkd.corpora.files import files_under, local_root
 from hf_cpkd.corpora.text import open_text
 from hf_cpkd.mining.pairs import MAX_SENTENCE_CHARACTERS
-from hf_cpkd.modeling.text import sentence_spans
+from hf_cpkd.modeling.sentences import sentence_spans
 
 # A document's name, and text of it in which white space is single spaces.
 Passage = tuple[str, str]

@@ -160,6 +160,9 @@ def _load_adapter(model_class: Any, folder: str, config: Any, kwargs: dict[str, 
     with warnings.catch_warnings():
         warnings.filterwarnings("error", message=".*missing adapter keys")
         try:
-            return PeftModel.from_pretrained(base, folder).merge_and_unload(), {**info, "missing_keys": missing}
+            model = PeftModel.from_pretrained(base, folder).merge_and_unload()
         except (UserWarning, KeyError) as error:
             raise ValueError(f"The adapter in {folder} lacks weights: {str(error)[:200]}") from None
+    # peft froze the weights. And a further adapter takes this name for its base.
+    model.requires_grad_(True).name_or_path = folder
+    return model, {**info, "missing_keys": missing}

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from .senses import label_of
-from .text import SUBORDINATORS, joins_clauses, words_of
+from .text import ONLY_SUBJECTS, SUBORDINATORS, joins_clauses, words_of
 
 # Each sense is named as in PDTB 3.0 and then, where that differs, as in PDTB 2.0 and CoNLL-2016.
 _PHRASES = {
@@ -44,8 +44,13 @@ _OPENER = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_AHEAD = 2000  # Characters. A sentence may be endless.
-# After "so" or "yet", these make a phrase of degree or time.
-_MAKES_A_PHRASE = {"far", "much", "many", "few", "little", "long", "often", "called", "another", "again", "more"}
+_DEGREES = {"far", "much", "many", "few", "little", "long", "often"}
+# With the next word, these make a phrase of degree or time.
+_MAKES_A_PHRASE = {
+    **dict.fromkeys(("so", "yet"), _DEGREES | {"called", "another", "again", "more"}),
+    "however": {"far", "much", "long", "hard", "well", "good", "bad", "small", "large", "great", "difficult"},
+    "thus": {"far"},
+}
 
 
 def find_opener(sentence: str) -> tuple[str, int, int] | None:
@@ -57,11 +62,12 @@ def find_opener(sentence: str) -> tuple[str, int, int] | None:
         return None
     if connective in SUBORDINATORS:
         # "Because it rained, we left" has both its arguments, and its tie to the previous sentence is implicit.
-        is_tie = after[0] == "," or ("," not in after and joins_clauses(connective, [], after))
-    elif connective in ("and", "but", "or", "nor"):
+        has_two_clauses = "," in after or not ONLY_SUBJECTS.isdisjoint(after[1:])
+        is_tie = after[0] == "," or (not has_two_clauses and joins_clauses(connective, [], after))
+    elif after[0] in _MAKES_A_PHRASE.get(connective, ()):
+        is_tie = False
+    elif connective in ("and", "but", "or", "nor", "so", "yet"):
         is_tie = True
-    elif connective in ("so", "yet"):
-        is_tie = after[0] not in _MAKES_A_PHRASE
     else:
         is_tie = after[0] == "," or (connective != "that is" and joins_clauses(connective, [], after))
     return (connective, *found.span(1)) if is_tie else None

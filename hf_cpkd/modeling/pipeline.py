@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sized
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -22,6 +23,11 @@ def token_budget(device: torch.device) -> int:
     return 1024 if device.type == "cpu" else 16384
 
 
+def run_model(model: Any, arrays: Arrays) -> Arrays:
+    outputs = model(**{name: torch.from_numpy(array).to(model.device) for name, array in arrays.items()})
+    return {name: outputs[name].float().cpu().numpy() for name in ("logits", "connective_logits") if name in outputs}
+
+
 def _check_count(name: str, value: Any) -> None:
     if value is not None and (isinstance(value, bool) or not isinstance(value, int) or value < 1):
         raise ValueError(f"{name} must be a whole number from 1, or None, but got {value!r}.")
@@ -33,12 +39,21 @@ class ImplicitDiscoursePipeline(Pipeline):
     _load_tokenizer = True
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
-    def __init__(self, model: Any, tokenizer: Any = None, batch_size: int | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any = None,
+        batch_size: int | None = None,
+        autocast: bool | None = None,
+        **kwargs: Any,
+    ) -> None:
         require_own_config(model.config, model.name_or_path or "The model")
         super().__init__(model, tokenizer, **kwargs)
         self.model.eval()
         self.encoder = model.config.prompt_encoder(tokenizer)
         self.batch_size = batch_size
+        # Half precision is slower than fp32 on a CPU that lacks its instructions.
+        self.autocast = self.model.device.type == "cuda" if autocast is None else autocast
 
     def __call__(self, inputs: Any, *extra: Any, batch_size: int | None = None, **options: Any) -> Any:
         """Label a pair or a document, or many in input order: a list for a list or Dataset, an iterator for a stream.
@@ -59,7 +74,7 @@ class ImplicitDiscoursePipeline(Pipeline):
         options = {**self._postprocess_params, **self._sanitize_parameters(**options)[2]}
         batch_size = self.batch_size if batch_size is None else batch_size
         _check_count("batch_size", batch_size)
-        if hasattr(inputs, "iloc"):
+        if hasattr(inputs, "itertuples"):
             raise ValueError("Pass the rows of a DataFrame as dicts: pipe(frame.to_dict('records')).")
         if isinstance(inputs, str):
             return next(self._documents([inputs], batch_size, **options))
@@ -117,11 +132,8 @@ class ImplicitDiscoursePipeline(Pipeline):
         return self.encoder.pad(self.encoder.encode([read_pair(pair, with_connective=self.encoder.reads_connective)]))
 
     def _forward(self, arrays: Arrays) -> Arrays:
-        device = self.model.device  # An export stays on the CPU.
-        outputs = self.model(**{name: torch.from_numpy(array).to(device) for name, array in arrays.items()})
-        return {
-            name: outputs[name].float().cpu().numpy() for name in ("logits", "connective_logits") if name in outputs
-        }
+        with torch.autocast(self.model.device.type) if self.autocast else nullcontext():
+            return run_model(self.model, arrays)
 
     def postprocess(self, outputs: Arrays, **options: Any) -> Prediction | list[Prediction]:
         return self._decode({name: batch[0] for name, batch in outputs.items()}, **options)

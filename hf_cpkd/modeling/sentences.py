@@ -5,8 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, chain, pairwise
 
-from .text import sentence_spans
-
 Span = tuple[int, int]
 
 # A longer paragraph is split piece by piece. Sentences that end in a piece's last part wait for the next piece.
@@ -16,6 +14,30 @@ _PARAGRAPH_BREAK = re.compile(rf"{_LINE_END}[^\S\r\n]*{_LINE_END}|[\f\u2029]")
 _WORD = re.compile(r"[^\s\ufeff]+")
 _LETTER = re.compile(r"[^\W_]")
 _LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
+# The splitter runs on after `She said, "Wait for me."`
+_STOP_INSIDE_QUOTES = re.compile(r'[a-z\d]{2}\.["\u201d)](\s+)["\u201c(]?[A-Z]')
+# A quotation, or a mark that the splitter would take for the start of one: that of 6", of '90s or of an emoticon.
+_QUOTATION_OR_STRAY = re.compile(
+    r"""(?<!\w)"[^"]{1,500}"|((?<=\d)"|(?<!\w)['\u2018](?=\d0s)|(?<=[:;])[()]|(?<=:-)[()])"""
+)
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """The splitter's sentences in a short text with single spaces."""
+    try:
+        from sentencex import get_sentence_boundaries
+    except ImportError as error:
+        raise ImportError("Splitting text into sentences needs sentencex: pip install sentencex") from error
+    spans = []
+    for found in get_sentence_boundaries("en", text):
+        if sentence := found["text"].strip():
+            start = found["end_index"] - len(found["text"].lstrip())
+            end = start + len(sentence)
+            for stop in _STOP_INSIDE_QUOTES.finditer(text, start, end):
+                spans.append((start, stop.start(1)))
+                start = stop.end(1)
+            spans.append((start, end))
+    return spans
 
 
 def sentences(text: str) -> Iterator[tuple[Span | None, Span]]:
@@ -58,7 +80,7 @@ def _in_piece(text: str, piece_start: int, piece_end: int) -> list[Span]:
 
     spans: list[Span] = []
     is_whole = True
-    for start, end in sentence_spans(plain):
+    for start, end in sentence_spans(_QUOTATION_OR_STRAY.sub(lambda found: "*" if found[1] else found[0], plain)):
         # An emoji or a stray mark goes with the sentence before it, and the number of a list item with the next.
         if spans and not (is_whole and _LETTER.search(plain, start, end)):
             start = spans.pop()[0]

@@ -1,4 +1,4 @@
-"""Sentences of running English text, and the connectives in them that join two clauses.
+"""The connectives of an English sentence that join two clauses.
 
 A word such as "since" or "and" is a connective only where a clause follows, which word lists judge here in place of a
 parser. The rules give up recall for precision, since raw text is plentiful and a wrong pair teaches a wrong lesson.
@@ -48,7 +48,7 @@ _CONNECTIVES = _COORDINATORS | SUBORDINATORS | _ADVERBS
 _LONGEST = 4
 
 _PRONOUNS = _phrases("i we he she they you it there")
-_ONLY_SUBJECTS = _phrases("i we he she they")
+ONLY_SUBJECTS = _phrases("i we he she they")
 _NOUN_OPENERS = _phrases(
     "the a an this these those that my our your his her its their some many most no all each every"
 )
@@ -64,29 +64,9 @@ _NOT_A_CONNECTIVE_BEFORE = _phrases("of to with known much many")
 _ASKS_A_QUESTION = _phrases("ask asked asks see know knew knows wonder wondered wondering sure check determine tell")
 _COMPARES = _phrases("such as same well so much far")
 _TOKEN = re.compile(r"\w+(?:-\w+)*|['\u2019]\w+|\S")
-# The splitter runs on after `She said, "Wait for me."`
-_STOP_INSIDE_QUOTES = re.compile(r'[a-z\d]{2}\.["\u201d)](\s+)["\u201c(]?[A-Z]')
 _PAUSES = frozenset(",;:\u2014\u2013")
 _TRIMMED = " ,;:-\u2014\u2013"
 _MIN_WORDS, _MAX_SUBJECT_WORDS = 3, 5
-
-
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends, without the white space around it."""
-    try:
-        from sentencex import get_sentence_boundaries
-    except ImportError as error:
-        raise ImportError("Splitting text into sentences needs sentencex: pip install sentencex") from error
-    spans = []
-    for found in get_sentence_boundaries("en", text):
-        if sentence := found["text"].strip():
-            start = found["end_index"] - len(found["text"].lstrip())
-            end = start + len(sentence)
-            for stop in _STOP_INSIDE_QUOTES.finditer(text, start, end):
-                spans.append((start, stop.start(1)))
-                start = stop.end(1)
-            spans.append((start, end))
-    return spans
 
 
 def words_of(text: str) -> list[str]:
@@ -116,7 +96,7 @@ def _is_verb(word: str) -> bool:
 
 def _opens_clause(words: Sequence[str]) -> bool:
     """Whether the words start with a subject and its verb."""
-    if words[0] in _ONLY_SUBJECTS:
+    if words[0] in ONLY_SUBJECTS:
         return True
     clause = list(takewhile(lambda word: word not in _PAUSES and word not in _CLAUSE_OPENERS, words[1:]))
     if words[0] in _PRONOUNS:
@@ -146,7 +126,7 @@ def joins_clauses(connective: str, before: Sequence[str], after: Sequence[str]) 
         if connective in ("and", "but") and is_first:
             return True
         return (follows_pause or (connective in ("and", "but") and after[0] in _PRONOUNS)) and (
-            after[0] in _ONLY_SUBJECTS if connective == "for" else _opens_clause(after)
+            after[0] in ONLY_SUBJECTS if connective == "for" else _opens_clause(after)
         )
     if previous in _ASKS_A_QUESTION or (
         connective in ("as", "much as") and not (follows_pause and _COMPARES.isdisjoint(before[-4:]))

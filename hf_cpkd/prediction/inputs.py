@@ -56,7 +56,7 @@ class Table:
         if "connective" in self.columns:
             advice = "This model reads explicit pairs: pass --arg1_column, --arg2_column and --connective_column."
         wanted = Wanted(list(self.columns.values()), advice)
-        for index, (_, row) in enumerate(named_rows(self.path, self.options, wanted, self.suffix)):
+        for index, row in enumerate(self._rows(wanted)):
             by_key = {column_key(name): value for name, value in row.items()}
             cells = [(name, by_key.get(column_key(name))) for name in self.columns.values()]
             item = Item(row, {self.origin: index} if self.origin else {})
@@ -65,6 +65,17 @@ class Table:
                 yield item._replace(text=texts[0]) if self.origin else item._replace(pair=texts)
             except ValueError as error:
                 yield item._replace(error=str(error))
+
+    def _rows(self, wanted: Wanted) -> Iterator[Row]:
+        empty = empty_before_a_row = 0
+        for _, row in named_rows(self.path, self.options, wanted, self.suffix):
+            if row:
+                empty_before_a_row = empty
+                yield row
+            else:
+                empty += 1
+        if empty_before_a_row:
+            logger.warning("Skipped %d wholly empty rows, so match the output by an id column.", empty_before_a_row)
 
     def _text(self, name: str, cell: object) -> str:
         text = "" if cell is None or cell != cell else cell  # pandas writes a gap as NaN.

@@ -51,8 +51,9 @@ class Job:
         self.counts, self.columns, self.pairs_digest = Counter[str](), dict[str, None](), hashlib.sha256()
 
     def run(self) -> None:
-        self._survey()
-        with _quiet("hf_cpkd.corpora"):  # The survey gave the readers' warnings.
+        with self._marked_unfinished():
+            self._survey()
+        with _quiet("hf_cpkd.corpora"), _quiet("hf_cpkd.prediction.inputs"):  # The survey gave the readers' warnings.
             if self.output:
                 self._write(self.output)
             else:
@@ -60,6 +61,20 @@ class Job:
                 writers.write_json_lines(self._rows(layout, self._labelled(self._in_windows)), sys.stdout)
                 sys.stdout.flush()
         self._report()
+
+    @contextmanager
+    def _marked_unfinished(self) -> Iterator[None]:
+        """After a kill, --resume must not take the output that was to be replaced for this job's."""
+        mark = self.output and self.output.exists() and journal_path(self.output)
+        is_new = mark and not mark.exists()
+        if mark:
+            mark.touch()
+        try:
+            yield
+        except (ValueError, OSError):
+            if mark and is_new:
+                mark.unlink()
+            raise
 
     def _survey(self) -> None:
         for item in tqdm(self.source, "Checking", unit=" inputs", leave=False, disable=None, delay=1):
@@ -126,6 +141,7 @@ class Job:
         """The output is written from its start each time. Only the model's work, which is nearly all, is kept."""
         output.parent.mkdir(parents=True, exist_ok=True)
         identity = {"input": self.pairs_digest.hexdigest(), "model": self._model_digest(), "window": journal.WINDOW}
+        identity["precision"] = self.pipe.autocast
         done = journal.Journal(journal_path(output), identity, self.resumes)
         labelled, layout = self._labelled(lambda pairs: done.read(pairs, self.pipe.read)), self._layout()
         rows, draft = self._rows(layout, labelled), output.with_name(f".{output.name}.draft")

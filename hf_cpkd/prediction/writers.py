@@ -20,7 +20,11 @@ _NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?\s*")
 
 
 def _to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_as_text)
+    text = json.dumps(value, ensure_ascii=False, default=_as_text)
+    if "NaN" in text or "Infinity" in text:  # JSON has neither. NaN is a gap, and an infinity becomes text.
+        value = json.loads(text, parse_constant=lambda name: None if name == "NaN" else name)
+        return json.dumps(value, ensure_ascii=False)
+    return text
 
 
 def _as_text(value: Any) -> str:
@@ -38,8 +42,7 @@ def spreadsheet_cell(value: Any) -> str:
 
 
 def write_json_lines(rows: Iterable[Row], file: IO[str]) -> None:
-    for row in rows:  # NaN, which is not equal to itself, is not JSON either.
-        file.write(_to_json({name: value if value == value else None for name, value in row.items()}) + "\n")
+    file.writelines(_to_json(row) + "\n" for row in rows)
 
 
 def write_delimited(rows: Iterable[Row], file: IO[str], columns: Sequence[str], delimiter: str) -> None:
@@ -53,8 +56,10 @@ def column_types(rows: Iterable[Row]) -> dict[str, pa.DataType]:
     found: dict[str, set[pa.DataType | None]] = defaultdict(set)
     for chunk in windows(rows, _ROWS_AT_ONCE):
         for name in {name: None for row in chunk for name in row}:
-            try:
-                found[name].add(pa.array([row.get(name) for row in chunk]).type)
+            values = [row.get(name) for row in chunk]
+            try:  # One kind at a time, or Arrow would read a number as a date.
+                for kind in set(map(type, values)):
+                    found[name].add(pa.array([value for value in values if type(value) is kind]).type)
             except (pa.ArrowException, OverflowError, UnicodeError):
                 found[name].add(None)
     return {name: _common_type(types) for name, types in found.items()}

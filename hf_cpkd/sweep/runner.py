@@ -1,7 +1,6 @@
 """Runs the cells of a sweep, training each distinct teacher and pre-trained model once."""
 
 import dataclasses
-import hashlib
 import json
 import logging
 import shutil
@@ -31,8 +30,10 @@ _STUDENT_ONLY = (
     "model_name_or_path",
     "num_layers",
     "unlabelled_pairs",
+    "the text for unlabelled_pairs",
     "calibration",
 )
+_READ_THE_TEXT = ("explicit_pairs", "unlabelled_pairs")
 # These are compared by content, so that a moved file is the same and an edited one is not.
 _PATHS = ("data_dir", "train_file", "validation_file", "test_file")
 _ALSO_FOR_PRETRAINING = ("use_cpu", "bf16", "fp16", "disable_tqdm")
@@ -80,7 +81,7 @@ class Runner:
             of_teacher = {name: value for name, value in identity.items() if name not in _STUDENT_ONLY}
             of_teacher["teacher_backbone"] = settings.run.teacher_backbone or settings.run.model_name_or_path
             trains_teacher = settings.has_teacher and not settings.run.teacher_model_name_or_path
-            teacher = self.folder / "teachers" / _digest(of_teacher) if trains_teacher else None
+            teacher = self.folder / "teachers" / run_folder.digest(of_teacher) if trains_teacher else None
             jobs.append(Job(cell, pretrained if cell.pretrain else None, teacher))
         # Cells that share a model go together, so that only one such model is on disk at a time.
         return sorted(jobs, key=lambda job: (str(job.pretrained), str(job.teacher)))
@@ -90,19 +91,20 @@ class Runner:
         sources = (corpus["dataset_name"], *(corpus.pop(name) for name in _PATHS))
         content = {
             "do_predict": settings.training.do_predict,
-            "answer_set": run.answer_set and _digest(presets.load_answer_set(run.answer_set)),
-            "label_set": run.label_set and _digest(presets.load_label_set(run.label_set).labels),
+            "answer_set": run.answer_set and run_folder.digest(presets.load_answer_set(run.answer_set)),
+            "label_set": run.label_set and run_folder.digest(presets.load_label_set(run.label_set).labels),
             "the corpus's digest": self._files_digest(sources, lambda: settings.corpus.request().paths),
             "pretraining": "none",
         }
         if text := run.text_dir:
-            content["the text's digest"] = self._files_digest((text,), lambda: text_files(Path(text))[1])
+            digest = self._files_digest((text,), lambda: text_files(Path(text))[1])
+            content |= {f"the text for {name}": digest for name in _READ_THE_TEXT if getattr(run, name)}
         if cell.pretrain:
             args = self._pretraining(cell, settings, self.folder)
             names = tuple(args.train_file or ())
             pairs = self._files_digest(names, lambda: map(Path, names))
             recipe = deciding_the_result(args.to_dict()) | {"train_file": pairs}
-            content["pretraining"] = f"{args.objective}-{_digest(recipe)}"
+            content["pretraining"] = f"{args.objective}-{run_folder.digest(recipe)}"
         return settings.that_decide_the_result() | corpus | content
 
     def _files_digest(self, sources: tuple[Any, ...], paths: Callable[[], Iterable[Path]]) -> str:
@@ -157,7 +159,3 @@ class Runner:
         for path in [path for pattern in _WEIGHTS for path in folder.glob(pattern) if not self.keep_weights]:
             run_folder.remove(path)
         write_json(folder / DONE, identity)
-
-
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]

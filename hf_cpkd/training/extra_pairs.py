@@ -29,6 +29,7 @@ def of_documents(rows: datasets.Dataset, patterns: Sequence[str] | None) -> data
 def explicit_pairs(options: RunArguments, request: Request, answer_set: str) -> list[Record]:
     """Pairs from the corpus's training documents and from the raw text, each with the sense of its answer word."""
     senses = {word.casefold(): sense for word, sense in presets.load_answer_set(answer_set).items()}
+    senses |= {f"for {word}": senses[word] for word in ("instance", "example") if word in senses}  # As in the paper.
     found = chain(_explicit_rows(request, options.train_documents), sampling.mined(_passages(options)))
     pairs = sampling.explicit_sample(found, senses, options.explicit_pairs)
     if not pairs:

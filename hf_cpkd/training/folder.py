@@ -1,5 +1,6 @@
 """A run's output folder: starting in it, replacing what it holds, and resuming."""
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from hf_cpkd.evaluation.report import REPORT_FILES, write_json
 from hf_cpkd.hub.upload import MODEL_FILES, code_files
+from hf_cpkd.modeling.exported import is_export
 
 MANIFEST, FINISHED = "run.json", "train_results.json"
 TEACHER, CONNECTIVES, TEACHER_CONNECTIVES = "teacher", "connectives", "teacher-connectives"
@@ -34,6 +36,8 @@ def files_to_replace(folder: Path, overwrite: bool, inputs: list[Path]) -> list[
     if folder / TEACHER in needed:
         held.remove(folder / TEACHER)
         needed.remove(folder / TEACHER)
+    if is_export(folder):
+        raise FileExistsError(f"{folder} holds an export. Pass another --output_dir.")
     if held and not _holds_a_run(folder):
         raise FileExistsError(
             f"{folder} holds no run, but has files that a run would replace, such as {held[0].name}. "
@@ -62,6 +66,11 @@ def start(folder: Path, replaced: list[Path], manifest: dict[str, Any]) -> None:
         remove(path)
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / MANIFEST, manifest)
+
+
+def digest(content: Any) -> str:
+    """Stands for large content in a manifest."""
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
 
 
 def changes_since(before: dict[str, Any], settings: dict[str, Any]) -> list[str]:

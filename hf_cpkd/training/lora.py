@@ -26,9 +26,14 @@ def add_lora(model: Any, rank: int, alpha: int, dropout: float) -> Any:
     return get_peft_model(model, config)
 
 
-def resume_lora(model: Any, adapter: Path) -> Any:
+def is_adapter(source: str | Path) -> bool:
+    return Path(source, "adapter_config.json").is_file()
+
+
+def resume_lora(model_class: Any, adapter: str | Path, config: Any) -> Any:
     """Go on training a saved adapter, so that the result is still one adapter over the same base."""
-    return PeftModel.from_pretrained(model, str(adapter), is_trainable=True)
+    base = model_class.from_pretrained(LoraConfig.from_pretrained(str(adapter)).base_model_name_or_path, config=config)
+    return PeftModel.from_pretrained(base, str(adapter), is_trainable=True)
 
 
 def complete_adapter(model: PeftModel, folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 import copy
 import gc
-import hashlib
 import json
 import logging
 import tempfile
@@ -72,6 +71,8 @@ class Run:
                 self.explicit = extra_pairs.explicit_pairs(self.options, self.request, self.answer_set)
         if self.options.unlabelled_pairs:
             self.unlabelled = extra_pairs.unlabelled_pairs(self.options)
+        elif self.options.text_dir and not self.explicit:
+            logger.warning("--text_dir is not read without --explicit_pairs or --unlabelled_pairs.")
         manifest = self.settings.that_decide_the_result() | self._rehearse(data) | _digests(data)
         if self.resumes:
             folder.check_resumable(self.folder, manifest, self.checkpoint)
@@ -114,6 +115,8 @@ class Run:
             limit = self.options.max_train_samples if split == "train" else self.options.max_eval_samples
             if wanted.get(split, self.args.do_predict):
                 kept[split] = rows.select(range(min(limit or len(rows), len(rows))))
+        if self.options.calibration != "none" and "validation" not in kept:
+            raise ValueError("--calibration needs the validation split, and this run has none.")
         for warning in overlap_warnings(kept):
             logger.warning("%s", warning)
         if left_out := corpora.provenance(data["train"])["left_out"].get("train"):
@@ -161,22 +164,26 @@ class Run:
             raise ValueError("--icp needs training rows with annotated connectives (--connective_column for a table).")
         return classifier_config(stage.backbone, scored, connectives=connectives, **shared)
 
+    def _model(self, stage: Stage, config: Any) -> Any:
+        options, kind = self.options, model_class(config.model_type)
+        if not options.use_peft:
+            return kind.from_pretrained(stage.start or stage.backbone, config=config)
+        if lora.is_adapter(source := stage.start / "adapter" if stage.start else stage.backbone):
+            return lora.resume_lora(kind, source, config)
+        model = kind.from_pretrained(source, config=config)
+        return lora.add_lora(model, options.lora_r, options.lora_alpha, options.lora_dropout)
+
     def _trainer(self, stage: Stage, data: dict[str, datasets.Dataset]) -> DistillationTrainer:
-        options, args = self.options, copy.copy(self.args)
+        args = copy.copy(self.args)
         args.output_dir, args.hint_ratio, args.push_to_hub = str(stage.folder), stage.hint_ratio, False
         config = self._config(stage, data["train"])
         train = data["train"]
         if stage.role == _FIRST_ROLE:
-            train, args.num_train_epochs, args.connective_rule, args.balance_train = self.explicit, 1, "sense", False
+            train, args.connective_rule, args.balance_train = self.explicit, "sense", False
+            args.num_train_epochs, args.max_steps = 1, -1
         set_seed(args.seed)
-        source = stage.start if stage.start and not options.use_peft else stage.backbone
-        model = model_class(config.model_type).from_pretrained(source, config=config)
-        if options.use_peft and stage.start:
-            model = lora.resume_lora(model, stage.start / "adapter")
-        elif options.use_peft:
-            model = lora.add_lora(model, options.lora_r, options.lora_alpha, options.lora_dropout)
         return DistillationTrainer(
-            model,
+            self._model(stage, config),
             args,
             teacher_model=stage.teachers,
             train_dataset=train,
@@ -196,8 +203,8 @@ class Run:
                 )
         for stage in self._stages():
             with tempfile.TemporaryDirectory() as scratch, missing_packages_explained():
-                untrained = {"folder": Path(scratch), "teachers": given and stage.teachers, "start": None}
-                trainer = self._trainer(stage._replace(**untrained), data)
+                untrained = stage._replace(folder=Path(scratch), teachers=given and stage.teachers, start=None)
+                trainer = self._trainer(untrained, data)
                 trainer.create_optimizer_and_scheduler(num_training_steps=1000)
             if stage.hint_ratio:
                 trainer.get_train_dataloader()  # Refuses a hint that does not fit.
@@ -206,11 +213,11 @@ class Run:
         for rows in data.values():
             check_connectives(trainer.encoder, rows)
         config = trainer.model.config
-        weights = [file for source in given for file in sorted(Path(source).glob("*.safetensors"))]
+        weights = [file for source in given for file in sorted(Path(source).glob("*model*"))]
         return {
-            "extra pairs": _digest([record["id"] for record in self.explicit + self.unlabelled]),
-            "answer_set": _digest([(answer["text"], answer["sense"]) for answer in config.answers]),
-            "label_set": _digest(config.label_set),
+            "extra pairs": folder.digest([record["id"] for record in self.explicit + self.unlabelled]),
+            "answer_set": folder.digest([(answer["text"], answer["sense"]) for answer in config.answers]),
+            "label_set": folder.digest(config.label_set),
             "teacher weights": files.digest(weights) if given else None,
         }
 
@@ -238,9 +245,10 @@ class Run:
         trainer.accelerator.free_memory()
 
     def _score(self, data: dict[str, datasets.Dataset]) -> dict[str, float]:
-        """Score the saved student as its users will run it: through the pipeline, in fp32."""
+        """Score the saved student as `hf-cpkd evaluate` does: through the pipeline, in fp32."""
         model = load_model(self.folder).to(self.args.device)
-        pipe = pipeline(TASK, model, tokenizer=AutoTokenizer.from_pretrained(self.folder), device=self.args.device)
+        tokenizer = AutoTokenizer.from_pretrained(self.folder)
+        pipe = pipeline(TASK, model, tokenizer=tokenizer, device=self.args.device, autocast=False)
         splits = {
             split: (rows, DistillationTrainer.gold(rows.to_list(), model.config, self.args))
             for split, rows in data.items()
@@ -263,13 +271,9 @@ def _free_memory() -> None:
     release_freed_memory()
 
 
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
-
-
 def _digests(data: dict[str, datasets.Dataset]) -> dict[str, str]:
     return {
-        f"{split} data": f"{len(data[split])} rows, digest {_digest(data[split].to_list())}"
+        f"{split} data": f"{len(data[split])} rows, digest {folder.digest(data[split].to_list())}"
         if split in data
         else "none"
         for split in ("train", "validation")

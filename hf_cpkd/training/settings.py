@@ -7,7 +7,7 @@ from typing import Any
 from hf_cpkd.corpora.arguments import CorpusArguments, flag
 from hf_cpkd.modeling.configuration import CONNECTIVE_HEADS
 from hf_cpkd.modeling.normalization import NORMALIZATIONS
-from hf_cpkd.modeling.prompt import split_template
+from hf_cpkd.modeling.prompt import CONNECTIVE, split_template
 from hf_cpkd.presets import LABEL_SETS, TEMPLATES, load_answer_set, load_label_set, load_template
 from hf_cpkd.presets.files import bundled_names
 from hf_cpkd.training.arguments import BEST_MODEL_METRICS, DistillationArguments
@@ -73,8 +73,6 @@ class RunArguments:
                 raise ValueError(f"--{name} must be from 0 to {MAX_EXTRA_PAIRS:,}, but got {getattr(self, name)}.")
         if self.unlabelled_pairs and not self.text_dir:
             raise ValueError("--unlabelled_pairs needs --text_dir, a folder of raw English text.")
-        if self.text_dir and not (self.explicit_pairs or self.unlabelled_pairs):
-            raise ValueError("--text_dir is read only for --explicit_pairs or --unlabelled_pairs. Pass one of them.")
         if self.explicit_pairs and (self.is_classifier or self.sense_head or self.teacher_head != "mask"):
             raise ValueError("--explicit_pairs is for models that read the mask. For others, see `hf-cpkd pretrain`.")
         if self.teacher_model_name_or_path and self.teacher_backbone:
@@ -88,6 +86,8 @@ class RunArguments:
         self.template = self.template or ("pair" if self.is_classifier else "cpkd")
         # Fails on a misspelt name now, and not hours into a sweep.
         split_template(load_template(self.template), has_mask=not self.is_classifier)
+        if (self.explicit_pairs or self.unlabelled_pairs) and CONNECTIVE in load_template(self.template):
+            raise ValueError("--explicit_pairs and --unlabelled_pairs need a template that hides the connective.")
         for source, load in ((self.answer_set, load_answer_set), (self.label_set, load_label_set)):
             if source:
                 load(source)
@@ -121,8 +121,6 @@ class Settings:
             raise ValueError("The classifier trains without a teacher. Leave out --alpha and --hint_ratio.")
         if self.run.unlabelled_pairs and not self.has_teacher:
             raise ValueError("--unlabelled_pairs needs a teacher, and so a prompt model and an --alpha below 1.")
-        if self.run.calibration != "none" and not self.training.do_eval:
-            raise ValueError("--calibration needs the validation split. Leave out --do_eval false.")
         if (self.training.metric_for_best_model or "loss").removeprefix("eval_") not in BEST_MODEL_METRICS:
             raise ValueError(f"--metric_for_best_model must be one of {', '.join(BEST_MODEL_METRICS)}.")
 

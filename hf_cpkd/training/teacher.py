@@ -13,7 +13,7 @@ from transformers import AutoTokenizer
 from hf_cpkd.corpora.record import Record
 from hf_cpkd.modeling.configuration import require_own_config
 from hf_cpkd.modeling.models import load_model
-from hf_cpkd.modeling.pipeline import token_budget
+from hf_cpkd.modeling.pipeline import run_model, token_budget
 from hf_cpkd.modeling.predict import Arrays, run_batched
 from hf_cpkd.training.data import pairs_of
 from hf_cpkd.training.hints import Hints
@@ -54,16 +54,17 @@ class Teacher:
 
         def run(arrays: Arrays) -> Arrays:
             with torch.no_grad(), accelerator.autocast():
-                outputs = self.model(**{name: torch.from_numpy(array).to(device) for name, array in arrays.items()})
-            return {"logits": outputs.connective_logits.float().cpu().numpy()}
+                return run_model(self.model, arrays)
 
         self.model.to(device).eval()
-        outputs = run_batched([rows[index] for index in mine], self.encoder, run, token_budget(device))
+        outputs = run_batched([rows[index] for index in mine], self.encoder, run, token_budget(self.model.device))
         self.model.to(home).train(was_training)
-        by_row = dict(gather_object([(index, output["logits"]) for index, output in zip(mine, outputs, strict=True)]))
+        by_row = dict(
+            gather_object([(index, output["connective_logits"]) for index, output in zip(mine, outputs, strict=True)])
+        )
         logits, config = np.stack([by_row[index] for index in range(len(rows))]), self.model.config
         if config.calibration_bias:  # It changes the teacher's answers, so it is part of what the teacher knows.
-            logits += np.float32(config.calibration_bias)[list(config.answer_label_ids)]
+            logits += np.array(config.calibration_bias, np.float32)[list(config.answer_label_ids)]
         return logits[:, self._student_order]
 
 

@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -11,6 +12,7 @@ import pytest
 
 from hf_cpkd.modeling.pipeline import ImplicitDiscoursePipeline
 from hf_cpkd.prediction import journal
+from hf_cpkd.prediction.job import Job
 from tests.support import tiny
 from tests.support.checks import python, read_jsonl
 
@@ -67,6 +69,59 @@ def test_columns_keep_their_types(predict):
     written = pq.read_table("out.parquet")
     assert written.select(table.column_names).equals(pq.read_table("in.parquet"))
     assert len(written["ranking"][0]) == 2
+
+
+def test_a_column_of_mixed_kinds_becomes_text(predict):
+    cells = [(datetime.datetime(2020, 1, 2), 1.5, 1), (5, True, 2.5)]
+    book = openpyxl.Workbook()
+    for row in [("arg1", "arg2", "day", "flag", "number"), *(("a", "b", *row) for row in cells)]:
+        book.active.append(row)
+    book.save("in.xlsx")
+    predict("in.xlsx --output out.parquet")
+    expected = {"day": ["2020-01-02T00:00:00", "5"], "flag": ["1.5", "True"], "number": [1.0, 2.5]}
+    assert pq.read_table("out.parquet", columns=list(expected)).to_pydict() == expected
+
+
+def test_json_holds_no_nan_or_infinity(predict):
+    save([{"arg1": "NaN", "arg2": "b", "values": [float("nan"), float("-inf")]}], "in.jsonl")
+    [row], _ = predict("in.jsonl")
+    assert (row["arg1"], row["values"]) == ("NaN", [None, "-Infinity"])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_an_empty_essay_keeps_its_row(predict, suffix):
+    save([{"text": ""}, {"text": ESSAY}], f"in.{suffix}")
+    rows, _ = predict(f"in.{suffix} --text_column text --per_document")
+    assert [(row["row"], row["sentences"]) for row in rows] == [(0, 0), (1, 4)]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_empty_lines_of_a_spreadsheet_are_counted(predict, suffix):
+    save([PAIRS[0], {}, PAIRS[2], {}], f"in.{suffix}")
+    rows, messages = predict(f"in.{suffix}")
+    assert ([row["ID"] for row in rows], messages.count("Skipped 1 wholly empty")) == (["007", "009"], 1)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_cell_of_data_is_not_taken_for_the_missing_column(predict, suffix):
+    save([{"essay": "It rained.", "kind": kind} for kind in ("poem", "text", "play")], f"in.{suffix}")
+    predict(f"in.{suffix} --text_column text", error="no column 'text', only 'essay', 'kind'")
+
+
+def test_a_job_cut_short_in_its_check_does_not_pass_the_old_output_for_its_own(predict, monkeypatch):
+    save(PAIRS, "in.csv")
+    Path("out.jsonl").write_text("old")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Job, "_survey", sys.exit)
+        predict("in.csv --output out.jsonl --overwrite")
+    predict("in.csv --output out.jsonl --resume")
+    assert len(read_jsonl("out.jsonl")) == 3
+
+
+def test_autocast_changes_scores_a_little(predict):
+    save(PAIRS[2:], "in.csv")
+    exact, rounded = (predict(f"in.csv --device cpu --autocast {flag}")[0][0]["score"] for flag in ("false", "true"))
+    assert 0 < abs(exact - rounded) < 0.05
 
 
 def test_a_spreadsheet_gets_no_formula(predict):
@@ -159,6 +214,8 @@ def test_a_killed_job_resumes_to_the_same_file(predict, trained, monkeypatch):
         ("in.csv --output old.csv", "Pass --overwrite"),
         ("in.csv --output out.xlsx", "must be a file that ends in"),
         ("in.csv --per_document", "--text_column"),
+        ("in.csv --device gpu", "has no device 'gpu'"),
+        ("latin.txt --output old.csv --overwrite", "--encoding"),
         ("in.csv --resume", "needs the --output"),
         ("in.csv old.csv", "Pass one table"),
         ("table.txt", "looks like a table"),

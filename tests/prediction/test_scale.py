@@ -12,22 +12,21 @@ from hf_cpkd.modeling.predict import WINDOW
 from tests.support import tiny
 from tests.support.checks import ROOT, TORCHRUN, assert_same_predictions, launch, python
 
-FIELDS = ["label", "score", "connective"]
-
 
 @pytest.mark.parametrize("engine", ["datasets", "accelerate"])
 def test_two_processes_label_every_row_once(trained, pipe, tmp_path, engine):
     rows = tiny.toy_records(23)
     (tmp_path / "in").mkdir()
-    for index, part in enumerate((rows[:4], rows[4:15], rows[15:])):
-        pd.DataFrame(part).to_parquet(tmp_path / f"in/{index}.parquet")
+    for name, part in {"part-2": rows[:4], "test": rows[4:15], "train": rows[15:]}.items():
+        pd.DataFrame(part).to_parquet(tmp_path / f"in/{name}.parquet")
     if engine == "datasets":
         python(ROOT / "examples/label_dataset.py", "in", "out", 2, trained, cwd=tmp_path)
     else:
         python(*launch(TORCHRUN), ROOT / "examples/label_distributed.py", "in", "out", trained, cwd=tmp_path)
     labelled = pd.read_parquet(tmp_path / "out")
     assert list(labelled["id"]) == [row["id"] for row in rows]
-    assert_same_predictions(labelled[FIELDS].to_dict("records"), pipe(rows))
+    results = labelled.filter(like="predicted_").rename(columns=lambda name: name.removeprefix("predicted_"))
+    assert_same_predictions(results.to_dict("records"), pipe(rows))
 
 
 def test_a_long_document_gives_its_first_relations_before_the_rest_is_read(pipe):

@@ -10,6 +10,9 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from hf_cpkd import presets
 
 ROOT = Path(__file__).parents[2]
 # Makes a process see only what torch and transformers bring.
@@ -31,6 +34,14 @@ def python(*arguments, cwd=None, returncode=0, **environment):
     done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=300)
     assert done.returncode == returncode, done.stderr[-3000:]
     return done.stdout
+
+
+def use_as_bundled(folder, monkeypatch):
+    """The real bundled model needs the network for its base."""
+    monkeypatch.setattr(presets, "BUNDLED_MODEL", folder)
+    monkeypatch.setitem(
+        PIPELINE_REGISTRY.supported_tasks["implicit-discourse"]["default"], "model", (str(folder), "main")
+    )
 
 
 def read_json(path):

@@ -117,6 +117,16 @@ def test_teacher_and_student_go_on_from_the_model_of_connectives(cli, toy_flags,
         assert_same_predictions(adapter(tiny.PAIRS), merged(tiny.PAIRS))
 
 
+def test_an_adapter_can_be_trained_further(cli, toy_flags, tmp_path):
+    short = [*toy_flags, "--alpha", 1, "--max_steps", 3, "--do_eval", "no", "--do_predict", "no", "--output_dir"]
+    cli(*short, tmp_path / "first", "--use_peft")
+    cli(*short, tmp_path / "full", "--model", tmp_path / "first/adapter")
+    cli(*short, tmp_path / "lora", "--model", tmp_path / "first/adapter", "--use_peft")
+    shutil.rmtree(tmp_path / "first")
+    merged, adapter = (pipeline("implicit-discourse", model=str(tmp_path / path)) for path in ("lora", "lora/adapter"))
+    assert_same_predictions(adapter(tiny.PAIRS), merged(tiny.PAIRS))
+
+
 def test_explicit_rows_come_from_the_chosen_training_documents(tmp_path):
     labels = (("so", "Contingency.Cause.Result"),)
     names = ("wsj_0201", "wsj_0301", "wsj_0001", "wsj_2101")
@@ -142,7 +152,8 @@ def test_a_student_keeps_its_first_layers(cli, toy_flags, tmp_path):
     ("flags", "message"),
     [
         ("--unlabelled_pairs 5", "needs --text_dir"),
-        ("--text_dir {text}", "is read only for"),
+        ("--text_dir {text} --unlabelled_pairs 5 --template edrr", "hides the connective"),
+        ("--calibration bias --split_scheme none", "needs the validation split"),
         ("--text_dir {text} --unlabelled_pairs 5 --alpha 1", "needs a teacher"),
         ("--text_dir nowhere --explicit_pairs 5", "nowhere does not exist"),
         ("--explicit_pairs 5", "found no pair"),
