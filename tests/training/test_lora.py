@@ -16,7 +16,7 @@ from tests.support.checks import assert_same_predictions, read_json
 def run(toy_flags, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lora")
     assert (
-        main([*toy_flags, "--use_peft", "--lora_r", "4", "--num_train_epochs", "15", "--output_dir", str(folder)]) == 0
+        main([*toy_flags, "--use_peft", "--lora_r", "4", "--num_train_epochs", "25", "--output_dir", str(folder)]) == 0
     )
     return folder
 
