@@ -39,10 +39,11 @@ def _timed(work: Callable[[Any], Any], items: Sequence[Any]) -> tuple[float, Any
 
 def _fill_mask(pipe: Any, batch_size: int, rows: Sequence[Any]) -> list[dict[str, str]]:
     """The untrained model chooses among the paper's answer words."""
-    senses = {f" {word}": sense for word, sense in load_answer_set("pdtb3").items()}
+    senses = load_answer_set("pdtb3")
+    targets = [pipe.tokenizer.tokenize(f" {word}")[0] for word in senses]
     prompts = [f"{row['arg1']} <mask> {row['arg2']}" for row in rows]
-    found = pipe(prompts, batch_size=batch_size, targets=list(senses), top_k=1)
-    return [{"label": senses[best["token_str"]]} for [best] in found]
+    found = pipe(prompts, batch_size=batch_size, targets=targets, top_k=1)
+    return [{"label": senses[best["token_str"].strip()]} for [best] in found]
 
 
 def measure(models: Mapping[str, str | None], data_dir: str | None, rounds: int) -> dict[str, Measured]:

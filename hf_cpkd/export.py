@@ -21,6 +21,7 @@ from hf_cpkd.evaluation.report import write_json
 from hf_cpkd.modeling.configuration import TASK
 from hf_cpkd.modeling.exported import ONNX_ADVICE, ONNX_FILE, ExportedModel
 from hf_cpkd.modeling.models import load_model
+from hf_cpkd.quantization import quantize_graph, tame_inputs
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def check_can_export(folder: Path, overwrite: bool) -> None:
 
 
 def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
-    """Write the pipeline's model to `folder`. Returns how well the export agrees with it."""
+    """Write the pipeline's model to `folder`, changing it on the way. Returns how well the export agrees with it."""
     if isinstance(pipe.model, ExportedModel):
         raise ValueError("This model is an export already. Pass the model that it was made from.")
     if pipe.model.num_parameters() > MAX_PARAMETERS:
@@ -61,11 +62,11 @@ def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
         draft = Path(scratch)
         if quantize:
-            even_out_channels(pipe, for_ranges)
+            tame_inputs(pipe, for_ranges)
         with _quiet_libraries():
             _write_graph(pipe, draft / ONNX_FILE)
             if quantize:
-                _quantize(draft / ONNX_FILE)
+                quantize_graph(draft / ONNX_FILE)
         config = copy.deepcopy(pipe.model.config)
         vars(config).pop("auto_map", None)  # It names copies of the code, which an export does not need.
         config.to_json_file(draft / "config.json")
@@ -85,45 +86,6 @@ def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
     return report
 
 
-class _EvenedLinear(nn.Module):
-    """The same function as `linear`, with part of each input channel's range moved into the weights."""
-
-    def __init__(self, linear: nn.Linear, ranges: torch.Tensor) -> None:
-        super().__init__()
-        scales = (ranges.clamp(min=1e-2) / linear.weight.detach().abs().amax(0).clamp(min=1e-5)).sqrt()
-        linear.weight.data *= scales
-        self.linear, self.factors = linear, nn.Parameter(1 / scales)
-
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        return self.linear(states * self.factors)
-
-
-def even_out_channels(pipe: Any, pairs: Pairs, pattern: str = "") -> None:
-    """int8 has one scale for a whole input, and a few channels of RoBERTa are so large that the rest would round to 0.
-
-    This is the remedy of SmoothQuant (Xiao et al., 2023).
-    """
-    import re
-
-    encoder = pipe.model.base_model.encoder
-    linears = {
-        name: module
-        for name, module in encoder.named_modules()
-        if isinstance(module, nn.Linear) and re.search(pattern, name)
-    }
-    ranges: dict[nn.Module, torch.Tensor] = {linear: torch.zeros(linear.in_features) for linear in linears.values()}
-
-    def watch(linear: nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-        ranges[linear] = ranges[linear].maximum(inputs[0].abs().amax((0, 1)))
-
-    hooks = [linear.register_forward_pre_hook(watch) for linear in linears.values()]
-    pipe(pairs)
-    for hook in hooks:
-        hook.remove()
-    for name, linear in linears.items():
-        encoder.set_submodule(name, _EvenedLinear(linear, ranges[linear]))
-
-
 class _Logits(nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -138,6 +100,7 @@ class _Logits(nn.Module):
 def _write_graph(pipe: Any, path: Path) -> None:
     # Rows of two lengths, or the trace would take the attention mask for a constant.
     arrays = pipe.encoder.pad(pipe.encoder.encode([("a", "b", "so"), ("a b c", "d e", "so"), ("a", "b c", "so")]))
+    pipe.model.set_attn_implementation("eager")  # SDPA exports with guards against NaN that only cost time.
     model, shape = _Logits(pipe.model).eval(), {0: "rows", 1: "tokens"}
     torch.onnx.export(
         model,
@@ -147,15 +110,6 @@ def _write_graph(pipe: Any, path: Path) -> None:
         dynamic_shapes=dict.fromkeys(arrays, shape),
         external_data=False,
         verbose=False,
-    )
-
-
-def _quantize(path: Path, **options) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
-    # The heads are Gemm nodes, and stay in float. Without reduce_range, sums overflow on CPUs that lack VNNI.
-    quantize_dynamic(
-        path, path, **{"op_types_to_quantize": ["MatMul"], "per_channel": True, "reduce_range": True} | options
     )
 
 

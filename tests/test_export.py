@@ -10,6 +10,7 @@ from transformers import AutoTokenizer, pipeline
 import hf_cpkd
 from hf_cpkd import export
 from hf_cpkd.cli import main
+from hf_cpkd.quantization import tame_inputs
 from tests.support import tiny
 from tests.support.checks import assert_same_predictions, read_json
 
@@ -49,11 +50,11 @@ def test_an_export_teaches_as_its_model_does(make_trainer, trained, exported):
     torch.testing.assert_close(*(batch["teacher_logits"] for batch in batches), atol=1e-4, rtol=0)
 
 
-def test_evening_out_channels_changes_no_score(trained, pipe):
-    evened = pipeline("implicit-discourse", model=str(trained))
-    export.even_out_channels(evened, tiny.PAIRS)
-    assert evened.model.num_parameters() > pipe.model.num_parameters()
-    assert_same_predictions(evened(tiny.PAIRS), pipe(tiny.PAIRS))
+def test_taming_the_inputs_changes_no_score(trained, pipe):
+    tamed = pipeline("implicit-discourse", model=str(trained))
+    tame_inputs(tamed, tiny.PAIRS)
+    assert tamed.model.num_parameters() > pipe.model.num_parameters()
+    assert_same_predictions(tamed(tiny.PAIRS), pipe(tiny.PAIRS))
 
 
 @pytest.mark.parametrize("system", ["classifier", "KD-EDRR"])

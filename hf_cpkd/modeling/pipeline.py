@@ -20,7 +20,7 @@ _BEST_ONLY = object()
 
 def token_budget(device: torch.device) -> int:
     """Padded tokens in a batch. A CPU is saturated by small batches, and larger ones only add padding."""
-    return 1024 if device.type == "cpu" else 16384
+    return 512 if device.type == "cpu" else 16384
 
 
 def run_model(model: Any, arrays: Arrays) -> Arrays:
