@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from hf_cpkd import ConnectivePromptConfig
+from hf_cpkd.evaluation.report import write_json
 from hf_cpkd.hub.card import write_card
 from hf_cpkd.presets import BUNDLED_MODEL
 
@@ -27,8 +28,11 @@ def bundle(run: Path, folder: Path) -> None:
     results = [json.loads((run / f"{split}_results.json").read_bytes()) for split in splits]
     training = json.loads((run / "train_results.json").read_bytes()) | {"corpus": "gdtb-open"}
     folder.mkdir(exist_ok=True)
-    for name in ("adapter_config.json", "adapter_model.safetensors", "tokenizer_config.json"):
+    for name in ("adapter_model.safetensors", "tokenizer_config.json"):
         shutil.copyfile(adapter / name, folder / name)
+    # An older peft would warn of the options that it does not know, though they are unset.
+    options = json.loads((adapter / "adapter_config.json").read_bytes())
+    write_json(folder / "adapter_config.json", {name: value for name, value in options.items() if value})
     # Without its indentation the tokenizer takes half the room.
     tokenizer = json.loads((adapter / "tokenizer.json").read_bytes())
     compact = json.dumps(tokenizer, ensure_ascii=False, separators=(",", ":"))

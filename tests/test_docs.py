@@ -26,7 +26,9 @@ def test_examples_run(name, cli, backbone, trained, hub, tmp_path, monkeypatch):
     corpora.write_standoff(tmp_path / "PDTB-3.0/data")
     (tmp_path / "pairs.csv").write_text("arg1,arg2,relation\na,b,Temporal\nc,d,Comparison\n")
     (tmp_path / "essay.txt").write_text("It rained. But we went out.")
-    pd.DataFrame({"grade": [3, 5], "text": ["No.", "It rained. We left."]}).to_excel("essays.xlsx", index=False)
+    essays = pd.DataFrame({"grade": [3, 5], "text": ["No.", "It rained. We left."]})
+    essays.to_excel("essays.xlsx", index=False)
+    essays.to_csv("essays.csv", index=False)
     for command in re.findall(
         r"^hf-cpkd ((?:predict|export) [^#\n]*)", PAGES[name].read_text(encoding="utf-8"), re.MULTILINE
     ):
