@@ -60,9 +60,10 @@ def measure(models: Mapping[str, str | None], data_dir: str | None, rounds: int)
         prompts = config.prompt_encoder(stock.tokenizer).encode(list(map(read_pair, rows)))
         accuracy = gold.score([result["label"] for result in found])["accuracy"]
         results[name] = Measured([speed], accuracy, operations_per_pair(config, list(map(len, prompts))))
-    best = max(baselines, key=lambda name: results[name].speed)
-    for name in [best, *ours] * (rounds - 1):
+    contenders = sorted(baselines, key=lambda name: results[name].speed)[1:]
+    for name in [*contenders, *ours] * (rounds - 1):
         results[name].speeds.append(_timed(systems[name], rows)[0])
+    best = max(contenders, key=lambda name: results[name].speed)
     texts = [text for text, _ in documents(data_dir, "test")]
     for name, pipe in ours.items():
         pipe(texts[0][:1000])

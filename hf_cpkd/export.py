@@ -86,6 +86,19 @@ def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
     return report
 
 
+class _SpeltOutNorm(nn.Module):
+    """LayerNorm as plain arithmetic. onnxruntime's own kernel for it took a seventh of the time of an int8 model."""
+
+    def __init__(self, norm: nn.LayerNorm) -> None:
+        super().__init__()
+        self.norm = norm
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        centred = states - states.mean(-1, keepdim=True)
+        scales = ((centred * centred).mean(-1, keepdim=True) + self.norm.eps).rsqrt()
+        return centred * scales * self.norm.weight + self.norm.bias
+
+
 class _Logits(nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -101,6 +114,9 @@ def _write_graph(pipe: Any, path: Path) -> None:
     # Rows of two lengths, or the trace would take the attention mask for a constant.
     arrays = pipe.encoder.pad(pipe.encoder.encode([("a", "b", "so"), ("a b c", "d e", "so"), ("a", "b c", "so")]))
     pipe.model.set_attn_implementation("eager")  # SDPA exports with guards against NaN that only cost time.
+    for layer in pipe.model.base_model.encoder.layer:
+        for block in (layer.attention.output, layer.output):
+            block.LayerNorm = _SpeltOutNorm(block.LayerNorm)
     model, shape = _Logits(pipe.model).eval(), {0: "rows", 1: "tokens"}
     torch.onnx.export(
         model,

@@ -45,6 +45,13 @@ def test_int8_keeps_the_labels(cli, trained, pipe, tmp_path):
     assert [row["label"] for row in found] == [row["label"] for row in pipe(rows)]
 
 
+def test_threads_change_no_result(exported):
+    pipe, rows = pipeline("implicit-discourse", model=str(exported)), tiny.toy_records(200)
+    expected = pipe(rows)
+    pipe.model.threads = 3
+    assert pipe(rows) == expected
+
+
 def test_an_export_teaches_as_its_model_does(make_trainer, trained, exported):
     batches = (next(iter(make_trainer(teacher_model=path).get_train_dataloader())) for path in (trained, exported))
     torch.testing.assert_close(*(batch["teacher_logits"] for batch in batches), atol=1e-4, rtol=0)

@@ -18,9 +18,9 @@ from .prompt import Pair
 _BEST_ONLY = object()
 
 
-def token_budget(device: torch.device) -> int:
+def token_budget(model: Any) -> int:
     """Padded tokens in a batch. A CPU is saturated by small batches, and larger ones only add padding."""
-    return 512 if device.type == "cpu" else 16384
+    return getattr(model, "batch_tokens", 512 if model.device.type == "cpu" else 16384)
 
 
 def run_model(model: Any, arrays: Arrays) -> Arrays:
@@ -118,9 +118,10 @@ class ImplicitDiscoursePipeline(Pipeline):
 
     def read(self, pairs: Iterable[Pair], batch_size: int | None = None) -> Iterator[Arrays]:
         """The model's logits for each checked pair, in order."""
+        budget, threads = token_budget(self.model), getattr(self.model, "threads", 1)
         for window in windows(pairs, max(WINDOW, batch_size or 0)):
             rows = self.encoder.encode(window)
-            yield from run_batched(rows, self.encoder, self.forward, token_budget(self.model.device), batch_size)
+            yield from run_batched(rows, self.encoder, self.forward, budget, batch_size, threads)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
         decoding = {name: options[name] for name in ("top_k", "level") if name in options}

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -68,11 +69,18 @@ def run_batched(
     run: Callable[[Arrays], Arrays],
     max_tokens: int,
     batch_size: int | None = None,
+    threads: int = 1,
 ) -> list[Arrays]:
-    """Each encoded row's outputs of `run`, in the order of `rows`."""
+    """Each encoded row's outputs of `run`, in the order of `rows`. With `threads`, so many batches run at once."""
     results: dict[int, Arrays] = {}
-    for batch in batches_by_length([len(row) for row in rows], max_tokens, batch_size):
-        outputs = run(encoder.pad([rows[index] for index in batch]))
+    batches = list(batches_by_length([len(row) for row in rows], max_tokens, batch_size))
+    inputs = [encoder.pad([rows[index] for index in batch]) for batch in batches]
+    if threads > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            found = list(pool.map(run, inputs))
+    else:
+        found = list(map(run, inputs))
+    for batch, outputs in zip(batches, found, strict=True):
         for position, index in enumerate(batch):
             results[index] = {name: values[position] for name, values in outputs.items()}
     return [results[index] for index in range(len(rows))]

@@ -57,7 +57,7 @@ class Teacher:
                 return run_model(self.model, arrays)
 
         self.model.to(device).eval()
-        outputs = run_batched([rows[index] for index in mine], self.encoder, run, token_budget(self.model.device))
+        outputs = run_batched([rows[index] for index in mine], self.encoder, run, token_budget(self.model))
         self.model.to(home).train(was_training)
         by_row = dict(
             gather_object([(index, output["connective_logits"]) for index, output in zip(mine, outputs, strict=True)])
