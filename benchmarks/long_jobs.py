@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,6 +17,7 @@ from hf_cpkd.markdown import table
 
 SAMPLE = Path(__file__).parents[1] / "hf_cpkd/presets/sample/train.tsv"
 TEXT_BYTES = 50_000_000
+_ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
 def inputs(folder: Path) -> Iterator[tuple[str, Path]]:
@@ -29,7 +29,7 @@ def inputs(folder: Path) -> Iterator[tuple[str, Path]]:
             csv.writer(file).writerows([("arg1", "arg2"), *islice(cycle(pairs), count)])
         yield f"{count:,} pair{'s' * (count > 1)}", folder / "pairs.csv"
     prose = "".join(f"{first} {second}\n" for first, second in pairs)
-    for name, piece in {"one paragraph": prose, "one sentence": "and then it went on " * 1000}.items():
+    for name, piece in {"one sentence": "and then it went on " * 1000, "one paragraph": prose}.items():
         with (folder / "text.txt").open("w", encoding="utf-8") as file:
             file.write("It began. It went on ")
             file.writelines([piece] * (TEXT_BYTES // len(piece)))
@@ -43,17 +43,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "out.jsonl")
         for name, path in inputs(Path(scratch)):
-            start = time.perf_counter()
-            process = subprocess.Popen([*command, path, "--output", output, "--overwrite"])
+            process = subprocess.Popen([*command, path, "--output", output, "--overwrite"], env=_ONE_THREAD)
             _, status, usage = os.wait4(process.pid, 0)
             if status:
                 raise SystemExit(f"The job failed on {name}.")
-            seconds = time.perf_counter() - start
+            seconds = usage.ru_utime + usage.ru_stime
             with output.open("rb") as file:
                 body.append(
                     [name, f"{sum(1 for _ in file):,}", f"{seconds:.0f}", f"{usage.ru_maxrss * 1024 / 1e6:.0f}"]
                 )
-    print(table(["Input", "Output rows", "Seconds", "Peak MB"], body))
+            print(*body[-1], sep="\t", file=sys.stderr)
+    print(table(["Input", "Output rows", "CPU seconds", "Peak MB"], body))
 
 
 if __name__ == "__main__":

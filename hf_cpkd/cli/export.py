@@ -14,7 +14,7 @@ def main(argv: Sequence[str]) -> None:
     parser = Parser("export", __doc__, usage="[--model MODEL] --output_dir DIR [--quantize]")
     parser.add_model()
     parser.add_argument("--output_dir", required=True, type=Path, help="A new or empty folder.")
-    parser.add_argument("--quantize", action="store_true", help="Compute in int8, which is over twice as fast.")
+    parser.add_argument("--quantize", action="store_true", help="Compute in int8, which is about twice as fast.")
     parser.add_argument("--overwrite", action="store_true", help="Replace the export that the folder holds.")
     flags = parser.parse(argv)
     check_can_export(flags.output_dir, flags.overwrite)
