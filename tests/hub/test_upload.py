@@ -11,7 +11,7 @@ from tests.support.checks import BARE, assert_same_predictions, python
 UPLOADED = {
     *("README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
     *("checkpoint.py", "configuration.py", "models.py", "pipeline.py", "predict.py", "prompt.py", "senses.py"),
-    *("documents.py", "openers.py", "text.py"),
+    *("documents.py", "exported.py", "normalization.py", "openers.py", "sentences.py", "text.py"),
 }
 LOAD = """
 import json, sys
