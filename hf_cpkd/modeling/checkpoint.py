@@ -26,6 +26,10 @@ _OWN_CLASSES = {
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
+def is_adapter(folder: str | Path) -> bool:
+    return Path(folder, "adapter_config.json").is_file()
+
+
 class CheckpointMixin:
     """Goes before `PreTrainedModel` among a model's bases."""
 
@@ -56,7 +60,7 @@ class CheckpointMixin:
         wants_info = kwargs.pop("output_loading_info", False)
         kwargs["ignore_mismatched_sizes"] = True  # They are refused below, with a plainer message.
         try:
-            if Path(source, "adapter_config.json").is_file():
+            if is_adapter(source):
                 model, info = _load_adapter(cls, source, config, kwargs)
             else:
                 load = super().from_pretrained  # type: ignore[misc]

@@ -26,10 +26,6 @@ def add_lora(model: Any, rank: int, alpha: int, dropout: float) -> Any:
     return get_peft_model(model, config)
 
 
-def is_adapter(source: str | Path) -> bool:
-    return Path(source, "adapter_config.json").is_file()
-
-
 def resume_lora(model_class: Any, adapter: str | Path, config: Any) -> Any:
     """Go on training a saved adapter, so that the result is still one adapter over the same base."""
     base = model_class.from_pretrained(LoraConfig.from_pretrained(str(adapter)).base_model_name_or_path, config=config)

@@ -19,6 +19,7 @@ from hf_cpkd.corpora.record import Record
 from hf_cpkd.evaluation.report import check_connectives, write_json, write_reports
 from hf_cpkd.hub.card import write_card
 from hf_cpkd.hub.upload import Destination
+from hf_cpkd.modeling.checkpoint import is_adapter
 from hf_cpkd.modeling.configuration import TASK
 from hf_cpkd.modeling.models import load_model, model_class
 from hf_cpkd.training import extra_pairs, folder, lora, summary
@@ -168,7 +169,7 @@ class Run:
         options, kind = self.options, model_class(config.model_type)
         if not options.use_peft:
             return kind.from_pretrained(stage.start or stage.backbone, config=config)
-        if lora.is_adapter(source := stage.start / "adapter" if stage.start else stage.backbone):
+        if is_adapter(source := stage.start / "adapter" if stage.start else stage.backbone):
             return lora.resume_lora(kind, source, config)
         model = kind.from_pretrained(source, config=config)
         return lora.add_lora(model, options.lora_r, options.lora_alpha, options.lora_dropout)
