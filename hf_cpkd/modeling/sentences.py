@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 
 Span = tuple[int, int]
 
@@ -11,14 +11,15 @@ Span = tuple[int, int]
 PIECE_CHARACTERS, UNSURE_CHARACTERS = 50_000, 2_000
 _LINE_END = r"(?>\r\n?|[\n\x85\u2028])"
 _PARAGRAPH_BREAK = re.compile(rf"{_LINE_END}[^\S\r\n]*{_LINE_END}|[\f\u2029]")
-_WORD = re.compile(r"[^\s\ufeff]+")
+_WIDE_GAP = re.compile(r"\s\s+")
 _LETTER = re.compile(r"[^\W_]")
 _LIST_NUMBER = re.compile(r"\d{1,3}[.)]")
 # The splitter runs on after `She said, "Wait for me."`
 _STOP_INSIDE_QUOTES = re.compile(r'[a-z\d]{2}\.["\u201d)](\s+)["\u201c(]?[A-Z]')
 # A quotation, or a mark that the splitter would take for the start of one: that of 6", of '90s or of an emoticon.
 _QUOTATION_OR_STRAY = re.compile(
-    r"""(?<!\w)"[^"]{1,500}"|((?<=\d)"|(?<!\w)['\u2018](?=\d0s)|(?<=[:;])[()]|(?<=:-)[()])"""
+    r"""(?=["'\u2018()])"""  # Only for speed: it rules out nearly every position at once.
+    r"""(?:(?<!\w)"[^"]{1,500}"|((?<=\d)"|(?<!\w)['\u2018](?=\d0s)|(?<=[:;])[()]|(?<=:-)[()]))"""
 )
 
 
@@ -67,16 +68,19 @@ def _in_paragraph(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _in_piece(text: str, piece_start: int, piece_end: int) -> list[Span]:
-    words = list(_WORD.finditer(text, piece_start, piece_end))
+    piece = text[piece_start:piece_end].replace("\ufeff", " ")
     # The splitter sees single spaces, so that wrapping changes nothing, and its offsets are mapped back.
-    plain = " ".join(word[0] for word in words)
+    plain = " ".join(piece.split())
     if not _LETTER.search(plain):
         return []
-    starts = list(accumulate((len(word[0]) + 1 for word in words), initial=0))
+    # From each of `starts` on, `plain` lacks that many characters of the piece.
+    starts, lacking = [0], [len(piece) - len(piece.lstrip())]
+    for gap in _WIDE_GAP.finditer(piece, lacking[0]):
+        lacking.append(lacking[-1] + len(gap[0]) - 1)
+        starts.append(gap.end() - lacking[-1])
 
     def in_text(offset: int) -> int:
-        index = bisect_right(starts, offset) - 1
-        return words[index].start() + offset - starts[index]
+        return piece_start + offset + lacking[bisect_right(starts, offset) - 1]
 
     spans: list[Span] = []
     is_whole = True
