@@ -41,6 +41,14 @@ def test_the_adapter_loads_and_equals_the_merged_model(run, stage):
     )
 
 
+def test_saving_an_adapter_does_not_look_up_its_base(backbone, tmp_path, monkeypatch):
+    model, looked_up = add_lora(tiny.load(backbone)[0], 2, 4, 0.0), []
+    monkeypatch.setattr(type(model.config), "from_pretrained", lambda name: looked_up.append(name) or model.config)
+    model.save_pretrained(tmp_path)
+    assert not looked_up
+    assert read_json(tmp_path / "adapter_config.json")["base_model_name_or_path"] == str(backbone)
+
+
 @pytest.mark.parametrize("lost", ["lora_B", "lm_head.dense"])
 def test_an_adapter_with_missing_weights_is_refused(run, tmp_path, lost):
     path = shutil.copytree(run / "adapter", tmp_path / "adapter") / "adapter_model.safetensors"
