@@ -14,6 +14,7 @@ from hf_cpkd.corpora.record import Record
 from hf_cpkd.corpora.request import NoRowsError, Request
 from hf_cpkd.mining import passages, sampling
 from hf_cpkd.training.settings import RunArguments
+from hf_cpkd.training.targets import SHORT_FORMS
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ def of_documents(rows: datasets.Dataset, patterns: Sequence[str] | None) -> data
 def explicit_pairs(options: RunArguments, request: Request, answer_set: str) -> list[Record]:
     """Pairs from the corpus's training documents and from the raw text, each with the sense of its answer word."""
     senses = {word.casefold(): sense for word, sense in presets.load_answer_set(answer_set).items()}
-    senses |= {f"for {word}": senses[word] for word in ("instance", "example") if word in senses}  # As in the paper.
+    senses = {phrase: senses[word] for phrase, word in SHORT_FORMS.items() if word in senses} | senses
     found = chain(_explicit_rows(request, options.train_documents), sampling.mined(_passages(options)))
     pairs = sampling.explicit_sample(found, senses, options.explicit_pairs)
     if not pairs:

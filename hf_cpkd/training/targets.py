@@ -10,6 +10,8 @@ from hf_cpkd.modeling.configuration import PairClassifierConfig
 from hf_cpkd.modeling.senses import falls_under
 
 CONNECTIVE_RULES = ("sense", "paper", "any")
+# The paper's answer words for connectives of two words.
+SHORT_FORMS = {"for instance": "instance", "for example": "example"}
 # Settles the word of a third-level sense where training has no connectives to count.
 _BY_MEANING = {
     "Reason": "because",
@@ -83,10 +85,8 @@ class Targets:
 
     def _annotated(self, record: Record) -> int | None:
         connective = "".join(record["connectives"][:1]).casefold()
-        # The paper's answers "instance" and "example" stand for "for instance" and "for example".
-        return next(
-            (self._words.index(w) for w in (connective, connective.removeprefix("for ")) if w in self._words), None
-        )
+        spellings = (connective, SHORT_FORMS.get(connective, connective))
+        return next((self._words.index(word) for word in spellings if word in self._words), None)
 
 
 def annotated_connectives(records: Iterable[Record], labels: Sequence[str]) -> dict[str, str]:
