@@ -13,7 +13,7 @@ import numpy as np
 from transformers import pipeline
 
 import hf_cpkd
-from benchmarks.between_sentences import is_between_sentences
+from benchmarks.systems import is_between_sentences
 from hf_cpkd.evaluation.scoring import Gold, outcomes
 from hf_cpkd.evaluation.statistics import intervals
 from hf_cpkd.markdown import table

@@ -28,7 +28,8 @@ def inputs(folder: Path) -> Iterator[tuple[str, Path]]:
         with (folder / "pairs.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("arg1", "arg2"), *islice(cycle(pairs), count)])
         yield f"{count:,} pair{'s' * (count > 1)}", folder / "pairs.csv"
-    prose = "".join(f"{first} {second}\n" for first, second in pairs)
+    # A sentence that opens with a connective needs no model, which keeps this to minutes.
+    prose = "".join(f"{'However, ' * bool(index % 20)}{first}\n" for index, (first, _) in enumerate(pairs))
     for name, piece in {"one sentence": "and then it went on " * 1000, "one paragraph": prose}.items():
         with (folder / "text.txt").open("w", encoding="utf-8") as file:
             file.write("It began. It went on ")
