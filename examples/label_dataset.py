@@ -3,6 +3,7 @@
 import sys
 from functools import cache
 from typing import Any
+from uuid import uuid4
 
 import datasets
 import torch
@@ -32,6 +33,6 @@ if __name__ == "__main__":
         fn_kwargs={"model": model},
         batched=True,
         num_proc=int(processes),
-        load_from_cache_file=False,  # The cache would not notice a model that was trained again.
+        new_fingerprint=uuid4().hex,  # The cache would not notice a model that was trained again.
     )
     labelled.to_parquet(f"{output}/labelled.parquet")
