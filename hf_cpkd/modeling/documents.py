@@ -1,17 +1,14 @@
 """Running text: the relation of each sentence to the one before it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, tee
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from .openers import find_opener, opener_labels
-from .predict import Arrays, Prediction, check_unicode, rank_senses
+from .predict import Arrays, Prediction, Reader, check_unicode, rank_senses, with_outputs
 from .prompt import CONNECTIVE, Pair
 from .senses import at_level
 from .sentences import Span, sentences
-
-# Gives the model's outputs for each pair, in order and lazily.
-Reader = Callable[[Iterable[Pair]], Iterator[Arrays]]
 
 # About twenty long novels.
 MAX_DOCUMENT_CHARACTERS = 100_000_000
@@ -27,13 +24,13 @@ class Sentence(NamedTuple):
     connective: str | None = None
     ranking: Sequence[Prediction] = ()
 
-    @property
-    def needs_model(self) -> bool:
-        return self.previous is not None and not self.ranking
-
     def pair(self) -> Pair:
         assert self.previous
         return self.text[slice(*self.previous)], self.text[slice(*self.span)]
+
+    def pair_for_model(self) -> Pair:
+        """Empty where the model is not needed."""
+        return self.pair() if self.previous and not self.ranking else ()
 
     def relation(self) -> dict[str, Any]:
         """The relation as users get it, without its sense."""
@@ -77,18 +74,17 @@ class DocumentLabeller:
 
     def label(self, texts: Iterable[str], read: Reader) -> Iterator[Iterator[Sentence]]:
         """Each document's sentences, to be read before the next document's. Batches run across documents."""
-        # None opens each document, so that an empty one has its group too.
-        steps, ahead = tee(
-            (index, sentence) for index, text in enumerate(texts) for sentence in chain([None], self.split(text))
-        )
-        outputs = read(sentence.pair() for _, sentence in ahead if sentence and sentence.needs_model)
-        ranked = ((index, sentence and self._ranked(sentence, outputs)) for index, sentence in steps)
-        for _, document in groupby(ranked, key=lambda step: step[0]):
-            yield (sentence for _, sentence in document if sentence)
+        for _, document in groupby(with_outputs(self._steps(texts), read), key=lambda step: step[0][0]):
+            yield (self._ranked(sentence, outputs) for (_, sentence), outputs in document if sentence)
 
-    def _ranked(self, sentence: Sentence, outputs: Iterator[Arrays]) -> Sentence:
-        if not sentence.needs_model:
+    def _steps(self, texts: Iterable[str]) -> Iterator[tuple[tuple[int, Sentence | None], Pair]]:
+        for index, text in enumerate(texts):
+            yield (index, None), ()  # So that an empty document has its group too.
+            yield from (((index, sentence), sentence.pair_for_model()) for sentence in self.split(text))
+
+    def _ranked(self, sentence: Sentence, outputs: Arrays) -> Sentence:
+        if not outputs:
             return sentence
         present = {"connective": sentence.connective} if sentence.connective else {}
-        ranking = rank_senses(next(outputs), self.config, self.level)
+        ranking = rank_senses(outputs, self.config, self.level)
         return sentence._replace(ranking=[sense | present for sense in ranking])

@@ -13,6 +13,8 @@ from .senses import at_level
 
 Arrays = dict[str, np.ndarray]
 Prediction = dict[str, Any]
+# Gives the model's outputs for each pair, in order and lazily.
+Reader = Callable[[Iterable[Pair]], Iterator[Arrays]]
 _Item = TypeVar("_Item")
 
 PAIR_EXAMPLE = '{"arg1": "The road was icy.", "arg2": "Traffic crawled."}'
@@ -90,6 +92,13 @@ def windows(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
     remaining = iter(items)
     while window := list(islice(remaining, size)):
         yield window
+
+
+def with_outputs(items: Iterable[tuple[_Item, Pair]], read: Reader) -> Iterator[tuple[_Item, Arrays]]:
+    """Each item with the outputs for its pair, or none. Items with an empty pair fill the window too, to bound it."""
+    for window in windows(items, WINDOW):
+        outputs = iter(list(read(pair for _, pair in window if pair)))
+        yield from ((item, next(outputs) if pair else {}) for item, pair in window)
 
 
 def rank_senses(outputs: Arrays, config: Any, level: int | None = None) -> list[Prediction]:

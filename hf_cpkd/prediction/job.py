@@ -16,9 +16,9 @@ from tqdm.auto import tqdm
 
 from hf_cpkd.corpora import files
 from hf_cpkd.corpora.columns import column_key
-from hf_cpkd.modeling.documents import DocumentLabeller, Reader
+from hf_cpkd.modeling.documents import DocumentLabeller
 from hf_cpkd.modeling.exported import ExportedModel
-from hf_cpkd.modeling.predict import Arrays, windows
+from hf_cpkd.modeling.predict import Arrays, Reader, windows
 from hf_cpkd.modeling.prompt import Pair
 from hf_cpkd.modeling.senses import at_level
 from hf_cpkd.prediction import journal, page, writers
@@ -84,17 +84,16 @@ class Job:
                 raise ValueError(f"A page holds up to {page.MAX_CHARACTERS:,} characters. Pass a part of the input.")
             for pair in self._pairs_for_model(item):
                 self.pairs_digest.update(json.dumps(pair).encode())
-                self.counts["pairs"] += 1
+                self.counts["pairs"] += bool(pair)
 
     def _pairs_for_model(self, item: Item) -> Iterator[Pair]:
-        if item.pair:
-            yield item.pair
-        elif self.labeller and not item.error:
+        """An empty pair stands for each item or sentence that has none, since those move the windows' bounds."""
+        yield item.pair
+        if self.labeller and not item.error:
             has_relations = False
             for sentence in self.labeller.split(item.text):
                 has_relations |= bool(sentence.previous)
-                if sentence.needs_model:
-                    yield sentence.pair()
+                yield sentence.pair_for_model()
             self.counts["without relations"] += not has_relations
 
     def _report(self) -> None:

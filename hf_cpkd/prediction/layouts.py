@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from hf_cpkd.corpora.columns import Row, column_key
-from hf_cpkd.modeling.documents import DocumentLabeller, Reader, Sentence
-from hf_cpkd.modeling.predict import Prediction, rank_senses
+from hf_cpkd.modeling.documents import DocumentLabeller, Sentence
+from hf_cpkd.modeling.predict import Prediction, Reader, rank_senses, with_outputs
 from hf_cpkd.prediction.inputs import Item
 
 _SENSE = {"label": pa.string(), "score": pa.float64(), "connective": pa.string()}
@@ -29,9 +29,8 @@ class Labelled(NamedTuple):
 
 
 def label_pairs(items: Iterable[Item], read: Reader, config: Any, level: int | None) -> Iterator[Labelled]:
-    items, ahead = tee(items)
-    outputs = read(item.pair for item in ahead if item.pair)
-    return (Labelled(item, rank_senses(next(outputs), config, level) if item.pair else ()) for item in items)
+    for item, outputs in with_outputs(((item, item.pair) for item in items), read):
+        yield Labelled(item, rank_senses(outputs, config, level) if outputs else ())
 
 
 def label_documents(items: Iterable[Item], read: Reader, labeller: DocumentLabeller) -> Iterator[Labelled]:

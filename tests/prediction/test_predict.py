@@ -186,6 +186,7 @@ def test_a_killed_job_resumes_to_the_same_file(predict, trained, monkeypatch):
     texts = [{"text": f"{row['arg1'].capitalize()}? The {row['arg2']}."} for row in records]
     save(texts, "in.csv")
     save(texts[1:], "other.csv")
+    save([{"text": "No pair."}, *texts], "shifted.csv")
     job = "--text_column text --output out.csv"
     predict("in.csv --text_column text --output whole.csv")
     python("-c", _KILLED, "predict", "--model", trained, "in.csv", *job.split(), returncode=-9)
@@ -194,6 +195,7 @@ def test_a_killed_job_resumes_to_the_same_file(predict, trained, monkeypatch):
         file.write(b"half a line")
     predict(f"in.csv {job}", error="Pass --resume")
     predict(f"other.csv {job} --resume", error="had another input")
+    predict(f"shifted.csv {job} --resume", error="had another input")
 
     computed, read = [], ImplicitDiscoursePipeline.read
     monkeypatch.setattr(
@@ -202,7 +204,7 @@ def test_a_killed_job_resumes_to_the_same_file(predict, trained, monkeypatch):
     predict(f"in.csv {job} --resume")
     assert len(computed) == journal.WINDOW + 9
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
-    assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "other.csv", "out.csv", "whole.csv"]
+    assert {path.name for path in Path().iterdir()} == {"in.csv", "other.csv", "out.csv", "shifted.csv", "whole.csv"}
     assert "finished already" in predict(f"in.csv {job} --resume")[1]
 
 

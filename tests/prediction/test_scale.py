@@ -9,6 +9,8 @@ import pytest
 
 from hf_cpkd.modeling.documents import DocumentLabeller
 from hf_cpkd.modeling.predict import WINDOW
+from hf_cpkd.prediction.inputs import Item
+from hf_cpkd.prediction.layouts import label_pairs
 from tests.support import tiny
 from tests.support.checks import ROOT, TORCHRUN, assert_same_predictions, launch, python
 
@@ -37,7 +39,19 @@ def test_a_long_document_gives_its_first_relations_before_the_rest_is_read(pipe)
 
     documents = DocumentLabeller(pipe.model.config).label(["It rained all day. " * 100_000], watched)
     assert [bool(sentence.ranking) for sentence in islice(chain.from_iterable(documents), 3)] == [False, True, True]
-    assert len(read) == WINDOW
+    assert 0 < len(read) <= WINDOW
+
+
+def test_texts_that_need_no_model_do_not_pile_up(pipe):
+    texts = iter(["It rained. We left.", *["It rained."] * 5 * WINDOW])
+    assert len(next(pipe(texts))) == 1
+    assert len(list(texts)) >= 4 * WINDOW
+
+
+def test_rows_without_a_pair_do_not_pile_up(pipe):
+    items = iter([Item({}, {}, ("It rained.", "We left.")), *[Item({}, {}, error="Empty.")] * 5 * WINDOW])
+    assert next(label_pairs(items, pipe.read, pipe.model.config, None)).ranking
+    assert len(list(items)) >= 4 * WINDOW
 
 
 @pytest.fixture
