@@ -25,7 +25,7 @@ from hf_cpkd.quantization import quantize_graph, tame_inputs
 
 logger = logging.getLogger(__name__)
 
-REPORT = "export.json"
+REPORT, _CARD = "export.json", "original_card.md"
 # One ONNX file holds 2 GB.
 MAX_PARAMETERS = 500_000_000
 # Rounding alone stays far below this.
@@ -72,7 +72,7 @@ def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
         config.to_json_file(draft / "config.json")
         pipe.tokenizer.save_pretrained(draft)
         if (card := Path(pipe.model.name_or_path, "README.md")).is_file() and pipe.model.name_or_path:
-            shutil.copyfile(card, draft / "original_card.md")  # Its credits and licence hold for the export too.
+            shutil.copyfile(card, draft / _CARD)  # Its credits and licence hold for the export too.
         exported = pipeline(TASK, load_model(draft), tokenizer=pipe.tokenizer, device="cpu")
         report = {"quantized": quantize, **_agreement(expected, exported(for_checking, top_k=None))}
         if not quantize and not report["largest_score_difference"] <= _MAX_FLOAT_DIFFERENCE:
@@ -81,6 +81,7 @@ def export(pipe: Any, folder: Path, quantize: bool) -> dict[str, Any]:
             logger.warning("int8 changes many of this model's labels. Evaluate the export, or leave out --quantize.")
         report["megabytes"] = round((draft / ONNX_FILE).stat().st_size / 1e6, 1)
         write_json(draft / REPORT, report)
+        (folder / _CARD).unlink(missing_ok=True)  # An earlier model's, where this one has none.
         for path in sorted(draft.iterdir(), key=lambda path: path.name != REPORT):
             shutil.move(path, folder / path.name)
     return report

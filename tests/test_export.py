@@ -72,7 +72,9 @@ def test_other_systems_export(backbone, bert_backbone, tmp_path, system):
     else:
         model, tokenizer = tiny.load(backbone, template="edrr", sense_head=True)
     pipe, pairs = pipeline("implicit-discourse", model, tokenizer=tokenizer), tiny.toy_records(5)
+    (tmp_path / "original_card.md").write_text("The licence of the export that this one replaces.")
     export.export(pipe, tmp_path, quantize=False)
+    assert not (tmp_path / "original_card.md").exists()
     assert_same_predictions(pipeline("implicit-discourse", model=str(tmp_path))(pairs), pipe(pairs))
 
 
