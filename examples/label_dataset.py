@@ -2,8 +2,8 @@
 
 import sys
 from functools import cache
+from tempfile import TemporaryDirectory
 from typing import Any
-from uuid import uuid4
 
 import datasets
 import torch
@@ -27,12 +27,15 @@ def label(firsts: list[str], seconds: list[str], model: str | None) -> dict[str,
 if __name__ == "__main__":
     source, output, processes, model = [*sys.argv[1:], None][:4]
     pairs = datasets.load_dataset("parquet", data_files=f"{source}/*.parquet", split="train")
-    labelled = pairs.map(
-        label,
-        input_columns=["arg1", "arg2"],
-        fn_kwargs={"model": model},
-        batched=True,
-        num_proc=int(processes),
-        new_fingerprint=uuid4().hex,  # The cache would not notice a model that was trained again.
-    )
-    labelled.to_parquet(f"{output}/labelled.parquet")
+    # Not in the datasets cache, which would keep a copy, and would not notice a model that was trained again.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        labelled = pairs.map(
+            label,
+            input_columns=["arg1", "arg2"],
+            fn_kwargs={"model": model},
+            batched=True,
+            num_proc=int(processes),
+            cache_file_name=f"{scratch}/labelled.arrow",
+            new_fingerprint="labelled",
+        )
+        labelled.to_parquet(f"{output}/labelled.parquet")
