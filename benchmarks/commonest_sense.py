@@ -8,7 +8,7 @@ import json
 from collections import Counter
 
 import hf_cpkd
-from benchmarks.systems import folder_of
+from benchmarks.stored_predictions import folder_of
 from hf_cpkd.evaluation.scoring import Gold
 from hf_cpkd.presets import load_label_set
 from hf_cpkd.training.targets import annotated_connectives
@@ -24,6 +24,7 @@ def main() -> None:
     rows = ({"id": row["id"], "label": senses.get(row["connectives"][0].casefold(), fallback)} for row in data["test"])
     folder.mkdir(exist_ok=True)
     (folder / "seed-1-test.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    print('To score it: python -m benchmarks.systems "Commonest sense" --explicit')
 
 
 if __name__ == "__main__":

@@ -7,19 +7,17 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import hf_cpkd
-from hf_cpkd.corpora.text import ReadOptions
+from benchmarks.stored_predictions import read_runs
 from hf_cpkd.evaluation.scoring import Gold, outcomes, per_sense, score
 from hf_cpkd.evaluation.statistics import RESAMPLES
 from hf_cpkd.markdown import table
 from hf_cpkd.presets import load_label_set
 
-PREDICTIONS = Path(__file__).with_name("predictions")
 # A sense with this many training rows is common.
 COMMON = 20
 _ENDS_A_SENTENCE = re.compile(r"[.?!][\s\"'\u201d\u2019)\]]*$")
@@ -30,19 +28,6 @@ Row = Mapping[str, Any]
 def is_between_sentences(row: Row) -> bool:
     """Rows within a sentence often give their sense away."""
     return all(_ENDS_A_SENTENCE.search(row[arg]) for arg in ("arg1", "arg2"))
-
-
-def folder_of(system: str) -> Path:
-    return PREDICTIONS / re.sub(r"\W+", "-", system.casefold().replace("w/o", "without")).strip("-")
-
-
-def read_runs(system: str, split: str, seeds: Sequence[str], rows: Sequence[Row]) -> list[list[str]]:
-    """For each seed, the label of each row."""
-    paths = sorted(path for seed in seeds for path in folder_of(system).glob(f"seed-{seed}-{split}.jsonl"))
-    if not paths:
-        raise SystemExit(f"{folder_of(system)} has no predictions for {split} at these seeds.")
-    runs = ({found["id"]: found["label"] for _, found in ReadOptions().json_objects(path)} for path in paths)
-    return [[labels[row["id"]] for row in rows] for labels in runs]
 
 
 def share_right(runs: Sequence[Sequence[str]], gold: Gold) -> np.ndarray:
@@ -88,7 +73,9 @@ def main() -> None:
     rows, gold = data[flags.split].to_list(), Gold(data[flags.split]["senses"], label_set)
     counts = Counter(label for [label] in Gold(data["train"]["senses"], label_set).labels)
     common = {label for label, count in counts.items() if count >= COMMON}
-    systems = {system: read_runs(system, flags.split, flags.seeds, rows) for system in flags.systems}
+    systems = {
+        system: read_runs(system, flags.split, flags.seeds, [row["id"] for row in rows]) for system in flags.systems
+    }
     baseline, lines = share_right(systems[flags.systems[0]], gold), list[dict[str, str]]()
     for system, runs in systems.items():
         right, others = share_right(runs, gold), [other_scores(run, rows, gold, common) for run in runs]

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks import keep_predictions, systems
+from benchmarks import stored_predictions, systems
 from hf_cpkd.evaluation.scoring import Gold
 from hf_cpkd.presets import load_label_set
 
@@ -17,15 +17,23 @@ GOLD = Gold([row["senses"] for row in ROWS], load_label_set("pdtb-top"))
 
 
 def test_stored_runs_are_lined_up_by_id_and_averaged(tmp_path, monkeypatch):
-    monkeypatch.setattr(systems, "PREDICTIONS", tmp_path / "stored")
+    monkeypatch.setattr(stored_predictions, "PREDICTIONS", tmp_path / "stored")
     for seed, labels in {1: {"d": "Comparison", "a": "Temporal"}, 2: {"a": "Temporal"}}.items():
         (run := tmp_path / f"seed-{seed}").mkdir()
         rows = [row | {"label": labels.get(row["id"], "Expansion"), "score": 0.5} for row in reversed(ROWS)]
         (run / "test_predictions.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        keep_predictions.keep(run, systems.folder_of("w/o KD"))
+        stored_predictions.keep(run, stored_predictions.folder_of("w/o KD"))
     assert "senses" not in (tmp_path / "stored/without-kd/seed-1-test.jsonl").read_text()
-    assert systems.share_right(systems.read_runs("w/o KD", "test", ["*"], ROWS), GOLD).tolist() == [1, 0, 0.5]
-    assert systems.share_right(systems.read_runs("w/o KD", "test", ["2"], ROWS), GOLD).tolist() == [1, 0, 0]
+    assert systems.share_right(stored_predictions.read_runs("w/o KD", "test", ["*"], "abcd"), GOLD).tolist() == [
+        1,
+        0,
+        0.5,
+    ]
+    assert systems.share_right(stored_predictions.read_runs("w/o KD", "test", ["2"], "abcd"), GOLD).tolist() == [
+        1,
+        0,
+        0,
+    ]
 
 
 def test_scores_of_subsets():

@@ -1,15 +1,31 @@
 """Stores the predictions of a sweep's finished runs, without their gold senses, for `benchmarks.systems`.
 
-python -m benchmarks.keep_predictions SWEEP FOLDER
+python -m benchmarks.stored_predictions SWEEP FOLDER
 """
 
 import argparse
 import json
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.systems import folder_of
 from hf_cpkd.sweep.plan import read_sweep
 from hf_cpkd.sweep.runner import DONE
+
+PREDICTIONS = Path(__file__).with_name("predictions")
+
+
+def folder_of(system: str) -> Path:
+    return PREDICTIONS / re.sub(r"\W+", "-", system.casefold().replace("w/o", "without")).strip("-")
+
+
+def read_runs(system: str, split: str, seeds: Sequence[str], ids: Sequence[str]) -> list[list[str]]:
+    """For each seed, the label of each row."""
+    paths = sorted(path for seed in seeds for path in folder_of(system).glob(f"seed-{seed}-{split}.jsonl"))
+    runs = [{row["id"]: row["label"] for row in map(json.loads, path.read_bytes().splitlines())} for path in paths]
+    if not runs or any(labels.keys() != set(ids) for labels in runs):
+        raise SystemExit(f"{folder_of(system)} has no predictions for these rows. Check the split, seeds and types.")
+    return [[labels[name] for name in ids] for labels in runs]
 
 
 def keep(run: Path, system: Path) -> None:
