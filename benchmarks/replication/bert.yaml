@@ -2,5 +2,5 @@
 settings: {recipe: kishimoto, dataset_name: gdtb}
 systems:
   BERT: {}
-  BERT+ECP: {pretrain: {objective: ecp, max_steps: 1000}}
+  BERT+ECP: {pretrain: {objective: ecp, max_steps: 300}}
 seeds: [1]
