@@ -63,9 +63,10 @@ def test_every_cell_of_a_bundled_sweep_is_valid(name):
         assert set(row.paper) <= {"test_accuracy", "test_macro_f1", "test_balanced_f1", "blind_accuracy", *per_sense}
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("benchmarks/replication/*.yaml")), ids=lambda path: path.stem)
-def test_every_cell_of_the_replication_is_valid(path):
-    assert {distill.parse(cell.argv).corpus.dataset_name for row in read_sweep(path) for cell in row.cells} == {"gdtb"}
+@pytest.mark.parametrize("path", sorted(ROOT.glob("benchmarks/**/*.yaml")), ids=lambda path: path.stem)
+def test_every_cell_of_the_benchmarks_is_valid(path):
+    runs = [distill.parse([*cell.argv, "--text_dir=texts"]) for row in read_sweep(path) for cell in row.cells]
+    assert {settings.corpus.dataset_name for settings in runs} == {"gdtb"}
 
 
 def test_teachers_are_shared_and_finished_cells_skipped(sweep, trainings, tmp_path):

@@ -183,3 +183,17 @@ def test_a_one_versus_all_run_records_what_was_balanced(cli, classifier_flags, t
 def test_mismatched_settings_are_refused_before_training(cli, toy_flags, tmp_path, flags, message):
     cli(*toy_flags, *flags.split(), "--output_dir", tmp_path / "out", error=message)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_larger_teacher_recipe_gives_the_same_student_in_one_command_as_in_two(
+    cli, backbone, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "essay.txt").write_text("The road was icy. Traffic crawled.")
+    recipe = f"distill larger-teacher --model {backbone} --dataset_name sample --text_dir essay.txt --max_steps 2"
+    recipe += " --do_predict false --use_cpu --bf16 false"
+    cli(*f"{recipe} --teacher_backbone {backbone} --output_dir one".split())
+    cli(*f"{recipe} --alpha 1 --unlabelled_pairs 0 --output_dir teacher".split())
+    cli(*f"{recipe} --teacher_model_name_or_path teacher --teacher_backbone= --output_dir two".split())
+    assert read_json("one/train_results.json")["settings"]["unlabelled_pairs"] == 1
+    torch.testing.assert_close(load_file("one/model.safetensors"), load_file("two/model.safetensors"), rtol=0, atol=0)
