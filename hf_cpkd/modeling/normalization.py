@@ -4,6 +4,7 @@ import re
 
 NORMALIZATIONS = ("none", "natural")
 _STRAIGHT = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "`": "'", "\u2026": "..."})
+# Checkpoints depend on these rules, so other rules need a new name in NORMALIZATIONS.
 # In order. Where tokenised text has lost a distinction, natural text gives it up too, so that both read the same.
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -13,8 +14,9 @@ _REWRITES = [
         # An argument often holds one quotation mark of a pair, whose side cannot be told. The last is a footnote.
         (r"\"|(?<!\w)'|'(?!\w)|\[ ?\d{1,3} ?\]", " "),
         (r" +", " "),
-        (r" ?([-/\u2013\u2014]) ?", r"\1"),
-        (r" ([,.;:?!%)\]])", r"\1"),
+        # The look-aheads spare "to -5", "of .05" and "use .NET".
+        (r"(?: (?!-\d))?([-/\u2013\u2014]) ?", r"\1"),
+        (r" (?!\.\w)([,.;:?!%)\]])", r"\1"),
         (r"([(\[$\u00a3\u20ac#]) ", r"\1"),
     )
 ]

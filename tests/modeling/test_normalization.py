@@ -13,6 +13,8 @@ from tests.support import tiny
         ("Prices ( $ 5 ) rose 3 % [ 12 ] !", "Prices ($5) rose 3%[12]!", "Prices ($5) rose 3%!"),
         ("a well - known and / or odd one", "a well-known and/or odd one", "a well-known and/or odd one"),
         ("`` We can not , '' she said", "\u201cWe cannot,\u201d she said", "We cannot, she said"),
+        ("It fell to -5 , p of .05 .", "It fell to -5, p of .05.", "It fell to -5, p of .05."),
+        ("We use .NET 3 - 5 times", "We use .NET 3-5 times", "We use .NET 3-5 times"),
         ("the ' girls ' ' hats", "the 'girls'' hats", "the girls hats"),
     ],
 )
