@@ -13,6 +13,9 @@ from hf_cpkd.training.arguments import DistillationArguments
 from hf_cpkd.training.run import Run
 from hf_cpkd.training.settings import RunArguments, Settings
 
+# A run takes one or the other, so either flag overrides both in a recipe.
+_TEACHER_SOURCES = ("teacher_model_name_or_path", "teacher_backbone")
+
 
 def main(argv: Sequence[str]) -> None:
     run = Run(parse(argv))
@@ -38,7 +41,7 @@ def parse(argv: Sequence[str]) -> Settings:
         resume.nargs, resume.const = "?", "true"
         resume.help = "Finish the run in output_dir, from its last checkpoint or from the one given."
     if argv and not argv[0].startswith("-"):
-        argv = [*_recipe_flags(parser, argv[0]), *argv[1:]]
+        argv = [*_recipe_flags(parser, argv[0], argv[1:]), *argv[1:]]
     flags = parser.parse(argv)
     corpus = fill(CorpusArguments, flags)
     flags.output_dir = flags.output_dir or f"runs/{corpus.request().name}"
@@ -53,9 +56,12 @@ def parse(argv: Sequence[str]) -> Settings:
     return Settings(fill(RunArguments, flags), corpus, fill(DistillationArguments, flags))
 
 
-def _recipe_flags(parser: Parser, recipe: str) -> list[str]:
+def _recipe_flags(parser: Parser, recipe: str, overrides: Sequence[str]) -> list[str]:
     """A recipe as flags, so that its values are checked and converted just as theirs are."""
     values = presets.load_recipe(recipe)
     if unknown := [name for name in values if parser.action(name) is None]:
         raise ValueError(f"The recipe {recipe} has the unknown key {unknown[0]!r}. {parser.nearest(unknown[0])}")
+    given = parser.parse(overrides)
+    if any(getattr(given, name) for name in _TEACHER_SOURCES):
+        values = {name: value for name, value in values.items() if name.replace("-", "_") not in _TEACHER_SOURCES}
     return presets.as_flags(values)

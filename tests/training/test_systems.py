@@ -194,6 +194,6 @@ def test_the_larger_teacher_recipe_gives_the_same_student_in_one_command_as_in_t
     recipe += " --do_predict false --use_cpu --bf16 false"
     cli(*f"{recipe} --teacher_backbone {backbone} --output_dir one".split())
     cli(*f"{recipe} --alpha 1 --unlabelled_pairs 0 --output_dir teacher".split())
-    cli(*f"{recipe} --teacher_model_name_or_path teacher --teacher_backbone= --output_dir two".split())
+    cli(*f"{recipe} --teacher_model_name_or_path teacher --output_dir two".split())
     assert read_json("one/train_results.json")["settings"]["unlabelled_pairs"] == 1
     torch.testing.assert_close(load_file("one/model.safetensors"), load_file("two/model.safetensors"), rtol=0, atol=0)
