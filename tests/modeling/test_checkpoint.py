@@ -40,6 +40,14 @@ def test_format_1_gives_its_recorded_predictions():
     assert type(pipe.model) is RobertaForConnectivePrompt
 
 
+def test_a_format_1_adapter_with_every_option_gives_its_recorded_predictions(monkeypatch):
+    """It has natural text, answers of several words, summed senses and a calibration."""
+    monkeypatch.chdir(FORMAT_1.parent)  # It names its base by a relative path.
+    expected = read_json("format-1-adapter.json")
+    pipe = pipeline("implicit-discourse", model="format-1-adapter")
+    assert_same_predictions(pipe(expected["pairs"]), expected["predictions"])
+
+
 def test_saving_and_loading_changes_no_prediction(backbone, tmp_path):
     model, tokenizer = tiny.load(backbone, template="pcp", sense_pooling="sum", calibration_temperature=1.5)
     pipe = pipeline("implicit-discourse", model=model, tokenizer=tokenizer)
