@@ -21,7 +21,7 @@ lint: $(INSTALLED)
 
 # make bundled TEXT=folder [GUM=checkout]
 bundled: $(INSTALLED)
-	$(BIN)/python run_distill.py bundled --text_dir "$(TEXT)" $(if $(GUM),--data_dir "$(GUM)") --output_dir runs/bundled --overwrite
+	$(BIN)/python run_distill.py bundled --text_dir "$(or $(TEXT),$(error Name a folder of text: make bundled TEXT=folder))" $(if $(GUM),--data_dir "$(GUM)") --output_dir runs/bundled --overwrite
 	$(BIN)/python scripts/bundle_model.py runs/bundled
 
 $(INSTALLED): setup.cfg constraints.txt
