@@ -10,6 +10,7 @@ from hf_cpkd.evaluation.report import write_json
 from hf_cpkd.hub.card import write_card
 from hf_cpkd.presets import BUNDLED_MODEL
 
+CREDIT = "the model bundled with hf-cpkd, which is licensed under CC BY-SA 4.0 and whose card credits its data"
 USAGE = """This is the default model of `hf_cpkd`. It is a LoRA adapter, and its base downloads at first use.
 
 ```python
@@ -39,8 +40,9 @@ def bundle(run: Path, folder: Path) -> None:
     (folder / "tokenizer.json").write_text(compact, encoding="utf-8")
     config = ConnectivePromptConfig.from_pretrained(adapter)
     del config.auto_map  # It names copies of the code, and the package has the code.
-    config.to_json_file(folder / "config.json")
     write_card(folder, config, training, results, usage=USAGE, license="cc-by-sa-4.0")
+    config.credits = [CREDIT]  # For the cards of other models, so not before its own is written.
+    config.to_json_file(folder / "config.json")
 
 
 if __name__ == "__main__":

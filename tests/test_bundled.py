@@ -45,7 +45,8 @@ def test_the_recipes_make_a_default_model_and_its_small_student(cli, backbone, t
     short = f"--model {backbone} --text_dir essay.txt --max_steps 2 --use_cpu --bf16 false"
     corpus = "--dataset_name table --train_file rows.jsonl --validation_file rows.jsonl --test_file rows.jsonl"
     cli(*f"distill bundled {short} {corpus} --train_documents GUM_news_* --output_dir run".split())
-    assert read_json("run/train_results.json")["rows"] == 8
+    training = read_json("run/train_results.json")
+    assert (training["rows"], training["left_out"]) == (8, {"outside the chosen documents": 8})
     runpy.run_path(str(ROOT / "scripts/bundle_model.py"))["bundle"](tmp_path / "run", tmp_path / "model")
     assert {path.name for path in (tmp_path / "model").iterdir()} == {path.name for path in BUNDLED_MODEL.iterdir()}
     expected = pipeline("implicit-discourse", model="run")(tiny.PAIRS)
@@ -57,3 +58,11 @@ def test_the_recipes_make_a_default_model_and_its_small_student(cli, backbone, t
     assert relation["score"] == pytest.approx(expected[0]["score"], abs=1e-5)
     cli(*f"distill small {short} --output_dir small --do_predict false".split())
     assert read_json("small/train_results.json")["settings"]["unlabelled_pairs"] == 1
+
+    further = "distill --model bundled --dataset_name table --train_file rows.jsonl --alpha 1 --max_steps 1 --use_cpu"
+    own_settings = "--normalization natural --sense_pooling sum --answer_set pdtb3-wide"
+    assert f"To keep its own, pass {own_settings}." in cli(*f"{further} --output_dir changed".split()).err
+    assert "To keep its own" not in cli(*f"{further} {own_settings} --output_dir further".split()).err
+    [credit] = AutoConfig.from_pretrained(BUNDLED_MODEL).credits
+    credited = {card.parent.name for card in tmp_path.glob("*/README.md") if credit in card.read_text(encoding="utf-8")}
+    assert credited == {"small", "changed", "further"}

@@ -78,7 +78,7 @@ def write_card(
         "Usage": usage.replace('crawled."', 'crawled.", "connective": "so"') if is_explicit else usage,
         "Scores": _scores(results, corpus),
         "Senses and connectives": _senses(config),
-        "Data and licence": _data(training, corpus),
+        "Data and licence": _data(config, training, corpus),
         "Settings": _settings(config, training),
         "Limits": _limits(config, corpus),
         "Citations": f"```bibtex\n{(FOLDER / 'citations.bib').read_text(encoding='utf-8')}```",
@@ -179,7 +179,7 @@ def _senses(config: Any) -> str:
     return table(["Sense", "Connectives"], [[sense, ", ".join(texts)] for sense, texts in words.items()])
 
 
-def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
+def _data(config: Any, training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
     paragraphs = [corpus["terms"]]
     if "rows" in training:
         left_out = _counts(training["left_out"])
@@ -188,6 +188,7 @@ def _data(training: Mapping[str, Any], corpus: Mapping[str, str]) -> str:
         paragraphs.append(
             corpus.get("raw_text", "This card does not record the licence of any raw text it learnt from.")
         )
+    paragraphs += [f"It started from, or was taught by, {escape(credit)}." for credit in config.credits]
     if corpus.get("ldc") or training["from_wsj"]:
         paragraphs.append(_LDC_REMINDER)
     return "\n\n".join(paragraphs)
@@ -217,6 +218,8 @@ def _limits(config: Any, corpus: Mapping[str, str]) -> str:
         limits.append("Calibration also shifted its senses, so its validation scores are a little too high.")
     if corpus.get("language") == "en":
         limits.append("It was trained on English only.")
+    if "limit" in corpus:
+        limits.append(corpus["limit"])
     if unreachable := [label for label in config.label_set if label not in config.label2id]:
         limits.append(f"It has no answer word for {escape(', '.join(unreachable))}, and such rows count as errors.")
     return "\n".join(f"- {limit}" for limit in limits)

@@ -32,6 +32,7 @@ class _SharedConfig:
         calibration_bias: Added to each sense's logit before that; empty for none.
         max_seq_length: The most tokens in an input.
         backbone: The Hub id of the pretrained model; None if it came from a folder.
+        credits: The models that it owes credit to. A model that starts from it or learns from it gets them too.
         pretraining: What `hf-cpkd pretrain` did to the backbone, if anything.
         hints: The `ratio`, `seed` and `style` of the hints in training; None before training.
         balanced_training: Whether each label had as many training rows.
@@ -52,6 +53,7 @@ class _SharedConfig:
         calibration_bias: Sequence[float] = (),
         max_seq_length: int = 256,
         backbone: str | None = None,
+        credits: Sequence[str] = (),
         pretraining: str | None = None,
         hints: dict[str, Any] | None = None,
         balanced_training: bool = False,
@@ -83,6 +85,7 @@ class _SharedConfig:
         self.calibration_bias = list(calibration_bias)
         self.max_seq_length = max_seq_length
         self.backbone = backbone
+        self.credits = list(credits)
         self.pretraining = pretraining
         self.hints = hints
         self.balanced_training = balanced_training

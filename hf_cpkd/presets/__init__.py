@@ -59,6 +59,12 @@ def load_answer_set(source: AnswerSetSource) -> dict[str, str]:
     return senses
 
 
+def answer_set_name(answers: Sequence[Mapping[str, Any]]) -> str:
+    """What `--answer_set` takes to give a config's answers, for a message."""
+    senses = {answer["text"]: answer["sense"] for answer in answers}
+    return next((name for name in bundled_names("answer_sets") if load_answer_set(name) == senses), "<its file>")
+
+
 def load_label_set(source: LabelSetSource | LabelSet) -> LabelSet:
     """A bundled label set, a list of senses, or a file with such a list."""
     if isinstance(source, LabelSet):

@@ -32,6 +32,7 @@ gdtb-open:
     since 1934 (public domain), George Eliot's *Middlemarch* in the Standard Ebooks edition (public domain), *Psychology*
     by OpenStax College (2014; CC BY 3.0), and the advanced level of OneStopEnglish (Vajjala and Lučić, 2018;
     CC BY-SA 4.0).
+  limit: Rows within a sentence raise its scores. Between sentences, as in running text, it is right less often.
   scores: *gdtb-scores
 pdtb2:
   title: PDTB 2.0

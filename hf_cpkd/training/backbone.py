@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -78,7 +79,10 @@ def prompt_config(
         mask_token_id=tokenizer.mask_token_id,
         marker_token_ids=add_markers(tokenizer) if any(marker in template for marker in MARKERS) else [],
     )
-    return _with_room(ConnectivePromptConfig(**settings | overrides), tokenizer)
+    config = _with_room(ConnectivePromptConfig(**settings | overrides), tokenizer)
+    if isinstance(backbone, ConnectivePromptConfig):
+        _warn_of_changes(source, backbone, config)
+    return config
 
 
 def classifier_config(
@@ -138,6 +142,17 @@ def _shared_settings(source: str, backbone: Any, scored: presets.LabelSet, label
         "backbone": inherited.get("backbone", None if Path(source).exists() else source),
         "dtype": "float32",
     }
+
+
+def _warn_of_changes(source: str, trained: ConnectivePromptConfig, config: ConnectivePromptConfig) -> None:
+    """A trained model passes on its weights and not its settings, which is easy to miss."""
+    names = ("template", "normalization", "sense_pooling")
+    changed = {name: getattr(trained, name) for name in names if getattr(trained, name) != getattr(config, name)}
+    if trained.answers != config.answers:
+        changed["answer_set"] = presets.answer_set_name(trained.answers)
+    if changed:
+        flags = " ".join(f"--{name} {shlex.quote(value)}" for name, value in changed.items())
+        logger.warning("%s was trained with other settings than these. To keep its own, pass %s.", source, flags)
 
 
 def _with_room(config: Any, tokenizer: Any) -> Any:

@@ -61,6 +61,7 @@ class Run:
         self.answer_set = self.options.answer_set or self.request.corpus.answer_set
         self.explicit: list[Record] = []
         self.unlabelled: list[Record] = []
+        self.rows_of_other_documents = 0
 
     def execute(self) -> dict[str, float]:
         """Returns the student's scores; in every process but the first, none."""
@@ -109,7 +110,8 @@ class Run:
             if not len(extra_pairs.of_documents(data["train"], [pattern])):
                 example = data["train"][0]["doc_id"]
                 raise ValueError(f"--train_documents {pattern} matches no training document. One is named {example!r}.")
-        data["train"] = extra_pairs.of_documents(data["train"], self.options.train_documents)
+        chosen = extra_pairs.of_documents(data["train"], self.options.train_documents)
+        self.rows_of_other_documents, data["train"] = len(data["train"]) - len(chosen), chosen
         wanted = {"train": True, "validation": self.args.do_eval}
         kept = {}
         for split, rows in data.items():
@@ -241,6 +243,8 @@ class Run:
                 facts["settings"]["explicit_pairs"] = len(self.explicit)
             if self.options.train_documents:
                 facts["settings"]["train_documents"] = " ".join(self.options.train_documents)
+            if self.rows_of_other_documents and stage.role != _FIRST_ROLE:
+                facts["left_out"]["outside the chosen documents"] = self.rows_of_other_documents
             write_json(stage.folder / folder.FINISHED, facts | output.metrics)
         self.processes.wait_for_everyone()
         trainer.accelerator.free_memory()

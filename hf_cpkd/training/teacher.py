@@ -15,6 +15,7 @@ from hf_cpkd.modeling.configuration import require_own_config
 from hf_cpkd.modeling.models import load_model
 from hf_cpkd.modeling.pipeline import run_model, token_budget
 from hf_cpkd.modeling.predict import Arrays, run_batched
+from hf_cpkd.presets import answer_set_name
 from hf_cpkd.training.data import pairs_of
 from hf_cpkd.training.hints import Hints
 
@@ -35,7 +36,8 @@ class Teacher:
             listed = ", ".join(f"{word!r} for {sense}" for word, sense in differing[:4])
             raise ValueError(
                 f"The teacher has another answer set than the student: only one of them has {listed}. "
-                "Give the student the teacher's answer set (--answer_set), or train a new teacher."
+                f"Give the student the teacher's (--answer_set {answer_set_name(model.config.answers)}), or train a "
+                "new teacher."
             )
         try:
             self.encoder = model.config.prompt_encoder(tokenizer)

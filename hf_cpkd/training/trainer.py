@@ -88,6 +88,7 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
             if teacher is not None
         ]
         self.teacher_backbones = [teacher.model.config.backbone for teacher in self._teachers]
+        self._teacher_credits = [credit for teacher in self._teachers for credit in teacher.model.config.credits]
         self.distils = bool(self._teachers)
         if self.distils:
             self.hints = self._teachers[0].hints
@@ -161,6 +162,7 @@ class DistillationTrainer(PublishingTrainer, SteppingTrainer):
         if not self.args.load_best_model_at_end:
             logger.info("The last epoch will be kept: keeping the best needs validation and saving at the same steps.")
         self.model.config.hints = dataclasses.asdict(Hints() if self.distils else self.hints)
+        self.model.config.credits = list(dict.fromkeys(self.model.config.credits + self._teacher_credits))
         # Any calibration was fitted to the weights as they were.
         self.model.config.calibration_temperature, self.model.config.calibration_bias = 1.0, []
         self.model.config.balanced_training = self.args.balance_train

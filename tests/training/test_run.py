@@ -104,7 +104,7 @@ def test_overwrite_replaces_the_run_and_keeps_the_users_files_and_the_teacher_in
         ("--model ./no/such/model", "does not exist"),
         ("--model nobody/nothing", "nobody/nothing"),
         ("--teacher_model_name_or_path {backbone}", "not an hf_cpkd checkpoint"),
-        ("--teacher_model_name_or_path {trained}/teacher --answer_set pdtb2", "another answer set"),
+        ("--teacher_model_name_or_path {trained}/teacher --answer_set pdtb2", "teacher's (--answer_set pdtb3)"),
         ("--sense_column arg1", "No training row can be used"),
         ("--max_train_samples 0", "must be 1 or more"),
         ("--metric_for_best_model f1", "must be one of accuracy"),
